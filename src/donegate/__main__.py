@@ -1,0 +1,18 @@
+"""The program's start. `hook` runs on every tool call, so it bypasses the argument parser."""
+
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv and "-h" not in sys.argv:
+        from donegate import hook
+
+        hook.main(sys.argv[2:])
+    else:
+        from donegate import cli
+
+        sys.exit(cli.main(sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    main()

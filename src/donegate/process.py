@@ -1,0 +1,242 @@
+"""Child processes: started without the client's credentials, and ended with all they started."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from donegate.errors import GateError
+from donegate.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+    from typing import IO, Self
+
+OUTPUT_LIMIT = 4 * 2**20  # bytes kept of one stream: half from its start, half from its end
+MARKER = "DONEGATE_RUN"  # inherited by every descendant, also by one that leaves the group
+
+_CLIENT_PREFIXES = ("ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "CURSOR_")
+_CLIENT_NAMES = ("OPENAI_API_KEY", "GOOGLE_API_KEY", "AWS_BEARER_TOKEN_BEDROCK")
+# `git rev-parse --local-env-vars`, less the GIT_CONFIG ones, which are the caller's choice.
+_REPOSITORY_NAMES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+)
+# Standard input is a pipe that only we hold. If we are killed, it closes and ends the group.
+_LIFELINE = (
+    'exec 3<&0 <"$0"; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
+)
+
+_running: set[Child] = set()
+
+
+class Finished(Record):
+    code: int | None  # None where it was ended: by its timeout, or on request
+    output: str  # standard output, with standard error unless that was kept apart
+    seconds: float
+    errors: str = ""
+    cut: bool = False  # the middle of the output is missing
+
+
+def environment() -> dict[str, str]:
+    """Ours, less the client's credentials and whatever points git at one repository."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name == "CLAUDE_PROJECT_DIR"  # hand-written check scripts use it
+        or not (
+            name.startswith(_CLIENT_PREFIXES) or name in _CLIENT_NAMES or name in _REPOSITORY_NAMES
+        )
+    }
+
+
+def which(program: str, search_path: str | None = None) -> str | None:
+    """`shutil.which`, whose import would take a tenth of a stop."""
+    endings = os.environ.get("PATHEXT", "").split(";") if sys.platform == "win32" else [""]
+    for folder in os.get_exec_path(None if search_path is None else {"PATH": search_path}):
+        for ending in endings:
+            file = os.path.join(folder, program + ending)
+            if os.path.isfile(file) and os.access(file, os.X_OK):
+                return file
+    return None
+
+
+def shell(command: str) -> list[str]:
+    """The arguments that run a command line, in which no pipe hides an exit code."""
+    bash = which("bash")
+    if bash is None:
+        raise GateError("bash is not on PATH; donegate runs commands with it")
+    return [bash, "-o", "pipefail", "-c", command]
+
+
+class _Capture:
+    """Drains one stream in a thread, keeping its start and its end."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        import threading
+
+        self._head, self._tail = bytearray(), bytearray()
+        self.cut = False
+        self.thread = threading.Thread(target=self._drain, args=(stream,), daemon=True)
+        self.thread.start()
+
+    def _drain(self, stream: IO[bytes]) -> None:
+        half = OUTPUT_LIMIT // 2
+        with stream:
+            while chunk := os.read(stream.fileno(), 2**16):
+                (self._head if len(self._head) < half else self._tail).extend(chunk)
+                if len(self._tail) > half:
+                    del self._tail[:-half]
+                    self.cut = True
+
+    def text(self) -> str:
+        head, tail = bytes(self._head), bytes(self._tail)
+        if self.cut:  # at line ends, so that no secret is cut in two and missed by masking
+            head = head.rpartition(b"\n")[0] + b"\n[... output cut ...]\n"
+            tail = tail.partition(b"\n")[2]
+        return (head + tail).decode(errors="replace")
+
+
+class Child:
+    """A running process with no terminal. Leaving the `with` block ends it and its descendants."""
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        *,
+        cwd: str,
+        env: Mapping[str, str] | None = None,
+        stdin: str = os.devnull,
+        merge_errors: bool = True,
+    ) -> None:
+        import subprocess
+
+        self._mark = os.urandom(8).hex()
+        env = dict(environment() if env is None else env)
+        env[MARKER] = f"{env.get(MARKER, '')}{self._mark}"
+        if not os.path.isdir(cwd):
+            raise GateError(f"the folder {cwd} does not exist")
+        windows = sys.platform == "win32"
+        self._started = time.monotonic()
+        self._ended_early = False
+        with open(stdin, "rb") as source:
+            self._process = subprocess.Popen(
+                argv if windows else ["/bin/sh", "-c", _LIFELINE, stdin, *argv],
+                cwd=cwd,
+                env=env,
+                stdin=source if windows else subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if merge_errors else subprocess.PIPE,
+                start_new_session=True,
+            )
+        _running.add(self)
+        streams = (self._process.stdout, self._process.stderr)
+        self._captures = [_Capture(stream) for stream in streams if stream]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def wait(self, timeout: float) -> Finished:
+        import threading
+
+        # Popen.wait(timeout) polls, which would add milliseconds to every quick check.
+        timer = threading.Timer(max(timeout, 0), self.end)
+        timer.daemon = True
+        timer.start()
+        code = self._process.wait()
+        timer.cancel()
+        seconds = time.monotonic() - self._started
+        self.end()
+        for capture in self._captures:
+            capture.thread.join(2)
+        return Finished(
+            code=None if self._ended_early else code,
+            output=self._captures[0].text(),
+            errors="".join(capture.text() for capture in self._captures[1:]),
+            cut=self._captures[0].cut,
+            seconds=seconds,
+        )
+
+    def end(self) -> None:
+        """Safe to call twice, and from any thread."""
+        try:
+            _running.remove(self)
+        except KeyError:
+            return
+        self._ended_early = self.alive
+        if sys.platform != "win32":
+            _kill(-self._process.pid)
+        for _ in range(5):  # one may fork while we look
+            if not (strays := _marked(self._mark)):
+                break
+            for pid in strays:
+                _kill(pid)
+        if self._process.stdin:
+            self._process.stdin.close()
+        self._process.wait()
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    cwd: str,
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+    stdin: str = os.devnull,
+    merge_errors: bool = True,
+) -> Finished:
+    """Run to the end or the timeout. `stdin` names a file. A missing program exits 127."""
+    with Child(argv, cwd=cwd, env=env, stdin=stdin, merge_errors=merge_errors) as child:
+        return child.wait(timeout)
+
+
+def end_all() -> None:
+    """End everything that this process has started and not yet ended."""
+    for child in list(_running):
+        child.end()
+
+
+def _kill(pid: int) -> None:
+    try:
+        os.kill(pid, 9)
+    except OSError:
+        pass
+
+
+def _marked(mark: str) -> list[int]:
+    """The live processes that carry `mark` in their environment."""
+    if sys.platform != "linux":
+        import psutil
+
+        found = psutil.process_iter(["environ"])
+        return [each.pid for each in found if mark in (each.info["environ"] or {}).get(MARKER, "")]
+    pids = []  # psutil takes as long to import as the rest of a stop
+    for name in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            with open(f"/proc/{name}/environ", "rb", buffering=0) as stream:
+                if mark.encode() in stream.read():
+                    pids.append(int(name))
+        except OSError:
+            continue
+    return pids

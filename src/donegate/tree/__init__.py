@@ -1,0 +1,1 @@
+"""All that donegate knows about git."""
