@@ -37,9 +37,7 @@ _REPOSITORY_NAMES = (
     "GIT_WORK_TREE",
 )
 # Standard input is a pipe that only we hold. If we are killed, it closes and ends the group.
-_LIFELINE = (
-    'exec 3<&0 <"$0"; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
-)
+_LIFELINE = 'exec 3<&0 <"$0"; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
 
 _running: set[Child] = set()
 

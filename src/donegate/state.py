@@ -45,7 +45,11 @@ def checkout_path(root: str, *parts: str) -> str:
 
 def digest(*parts: object) -> str:
     """A short, stable name for plain values."""
-    return blake2b(ascii(parts).encode(), digest_size=12).hexdigest()
+    return digest_bytes(ascii(parts).encode())
+
+
+def digest_bytes(data: bytes) -> str:
+    return blake2b(data, digest_size=12).hexdigest()
 
 
 def unique_name() -> str:

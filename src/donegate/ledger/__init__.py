@@ -1,0 +1,1 @@
+"""The record of every request, run, flag and decision."""

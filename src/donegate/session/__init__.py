@@ -1,0 +1,1 @@
+"""A request's life: its prompt, base, commands, claims and attempts."""

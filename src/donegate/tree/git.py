@@ -1,0 +1,165 @@
+"""Running git, and small questions about the user's own repository."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from donegate import process, state
+from donegate.errors import GateError
+from donegate.tree import location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from io import FileIO
+
+TIMEOUT = 90  # seconds; a clean filter can hang
+
+_ALWAYS = (
+    f"core.hooksPath={os.devnull}",  # writing any index fires post-index-change
+    "core.safecrlf=false",
+    "color.ui=false",
+    "submodule.recurse=false",
+    "protocol.allow=never",  # a partial clone would fetch what it lacks
+)
+_PRIVATE = (
+    "core.sharedRepository=0600",
+    "core.splitIndex=false",  # it would leave sharedindex files in .git
+    "core.ignoreStat=false",
+    "core.checkStat=default",
+    "core.trustctime=true",
+    "core.untrackedCache=true",
+    "core.fsync=none",
+    "core.looseCompression=1",
+    "index.sparse=false",
+    "index.skipHash=true",
+    "status.showUntrackedFiles=all",  # the untracked cache serves only the configured mode
+)
+
+
+class GitError(GateError):
+    """Git failed, so the answer is unknown. That is never the same as "unchanged"."""
+
+    def __init__(self, message: str, code: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def run(
+    root: str,
+    *args: str,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+    settings: Iterable[str] = (),
+    ok: Iterable[int] = (0,),
+) -> bytes:
+    """Standard output. Raises GitError, with git's own words, for an exit code not in `ok`."""
+    options = [word for setting in (*_ALWAYS, *settings) for word in ("-c", setting)]
+    full_env = {**process.environment(), "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
+    try:
+        code, output, errors = _capture(["git", "-C", root, *options, *args], full_env, stdin)
+    except FileNotFoundError as error:
+        raise GitError("git is not on PATH") from error
+    except TimeoutError as error:
+        raise GitError(f"git {args[0]} did not finish in {TIMEOUT} s") from error
+    if code not in ok:
+        said = errors.decode(errors="replace").strip()[-1000:]
+        raise GitError(f"git {args[0]} failed in {root}: {said}", code)
+    return output
+
+
+def private(
+    root: str, *args: str, stdin: bytes = b"", index: str = "", borrow: bool = True
+) -> bytes:
+    """Run on our own object folder and, if given, our own index.
+
+    With `borrow` the user's objects can be read as well. Commands that write objects go without:
+    git would rely on the user's copy, which `git gc` may delete, and would touch its file.
+    """
+    env = {"GIT_OBJECT_DIRECTORY": state.make_folder(state.checkout_path(root, "objects"))}
+    if borrow:
+        objects = os.path.join(location.common_folder(root), "objects")
+        escaped = objects.replace("\\", "\\\\").replace('"', '\\"')
+        env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = f'"{escaped}"'
+    if index:
+        env |= {"GIT_INDEX_FILE": index, "GIT_OPTIONAL_LOCKS": "1"}
+    return run(root, *args, stdin=stdin, env=env, settings=_PRIVATE)
+
+
+def join_paths(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def split_paths(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def resolve(root: str, rev: str) -> str | None:
+    """The id that a revision names, or None."""
+    found = run(root, "rev-parse", "--quiet", "--verify", "--end-of-options", rev, ok=(0, 1))
+    return found.decode().strip() or None
+
+
+def merge_base(root: str, one: str, other: str) -> str | None:
+    return run(root, "merge-base", one, other, ok=(0, 1, 128)).decode().strip() or None
+
+
+def is_tracked(root: str, path: str) -> bool:
+    return bool(run(root, "ls-files", "-z", "--", f":(literal){path}"))
+
+
+def _capture(argv: list[str], env: dict[str, str], stdin: bytes) -> tuple[int, bytes, bytes]:
+    if sys.platform == "win32":
+        import subprocess
+
+        try:
+            done = subprocess.run(argv, env=env, input=stdin, capture_output=True, timeout=TIMEOUT)
+        except subprocess.TimeoutExpired as error:
+            raise TimeoutError from error
+        return done.returncode, done.stdout, done.stderr
+    # Importing subprocess would add a fifth to a stop that runs nothing.
+    (its_in, our_in), (our_out, its_out), (our_err, its_err) = os.pipe(), os.pipe(), os.pipe()
+    its = (its_in, its_out, its_err)
+    wiring = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(its)]
+    with open(our_in, "wb", 0) as feed, open(our_out, "rb", 0), open(our_err, "rb", 0):
+        try:
+            pid = os.posix_spawnp(argv[0], argv, env, file_actions=wiring, setpgroup=0)
+        finally:
+            for end in its:
+                os.close(end)
+        try:
+            received = _exchange(feed, stdin, (our_out, our_err))
+        except BaseException:
+            os.killpg(pid, 9)
+            raise
+        finally:
+            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    return code, received[our_out], received[our_err]
+
+
+def _exchange(feed: FileIO, data: bytes, sources: tuple[int, ...]) -> dict[int, bytes]:
+    """Write `data` while reading each source to its end."""
+    import io
+    import select
+
+    received = {source: io.BytesIO() for source in sources}
+    reading, unsent = list(sources), memoryview(data)
+    deadline = time.monotonic() + TIMEOUT
+    os.set_blocking(feed.fileno(), False)
+    while reading:
+        if not unsent:
+            feed.close()
+        left = max(deadline - time.monotonic(), 0)
+        readable, writable, _ = select.select(reading, [feed] if unsent else [], [], left)
+        if not readable and not writable:
+            raise TimeoutError
+        try:
+            unsent = unsent[feed.write(unsent) or 0 :] if writable else unsent
+        except BrokenPipeError:
+            unsent = unsent[:0]
+        for source in readable:
+            if not received[source].write(os.read(source, 2**16)):
+                reading.remove(source)
+    return {source: buffer.getvalue() for source, buffer in received.items()}

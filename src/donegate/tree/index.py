@@ -1,0 +1,110 @@
+"""The private index that snapshots are written from. It is kept, so that a rescan is cheap."""
+
+from __future__ import annotations
+
+import os
+
+from donegate import state
+from donegate.tree import git, location
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Mapping
+
+GITLINK = "160000"
+
+
+class Index:
+    def __init__(self, root: str, file: str) -> None:
+        self.root, self.file = root, file
+
+    def git(self, *args: str, stdin: bytes = b"", borrow: bool = True) -> bytes:
+        return git.private(self.root, *args, stdin=stdin, index=self.file, borrow=borrow)
+
+    def seed(self) -> tuple[dict[str, str], list[str]]:
+        """Start again from the user's index. Returns its submodules, and the files left absent."""
+        state.remove(self.file)
+        state.remove(f"{self.file}.lock")
+        try:
+            with open(users_index(self.root), "rb") as stream:
+                written = os.fstat(stream.fileno())
+                state.write(self.file, stream.read())
+        except FileNotFoundError:
+            return {}, []
+        # Git compares contents where a file is as new as the index, so the copy keeps its age.
+        os.utime(self.file, ns=(written.st_atime_ns, written.st_mtime_ns))
+        self.git("update-index", "--force-write-index")  # neither split nor sparse any more
+        listing = self.git("ls-files", "-z", "-v", "--stage")
+        # These two bits hide edits. A file outside a sparse checkout must keep its bit.
+        assumed = [path for _, path in _entries(listing, "h ", "s ")]
+        skipped = [path for _, path in _entries(listing, "S ", "s ")]
+        present = {path for path in skipped if os.path.lexists(os.path.join(self.root, path))}
+        self._update(assumed, "--no-assume-unchanged")
+        self._update(present, "--no-skip-worktree")
+        submodules = _entries(listing, *(f"{tag} {GITLINK} " for tag in "HhSsM"))
+        return {path: id_ for id_, path in submodules}, [p for p in skipped if p not in present]
+
+    def differences(self) -> dict[str, bool]:
+        """Each path that differs on disk, and whether the index has it. A repository ends in /."""
+        flags = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
+        lines = git.split_paths(self.git("status", *flags))
+        return {line[3:]: line[1] != "?" for line in lines if line[1] != " "}
+
+    def add(self, paths: Collection[str], *, store: bool) -> None:
+        """Without `store`, only the files' hashes are kept."""
+        how = () if store else ("--info-only",)
+        self._update(paths, "--add", "--remove", "--replace", *how, borrow=False)
+
+    def remove(self, paths: Collection[str]) -> None:
+        self._update(paths, "--force-remove")
+
+    def put(self, entries: Mapping[str, tuple[str, str]]) -> None:
+        """Set each path to a mode and an object id."""
+        if entries:
+            lines = (f"{mode} {id_}\t{path}" for path, (mode, id_) in entries.items())
+            flags = ("--add", "--replace", "-z", "--index-info")
+            self.git("update-index", *flags, stdin=git.join_paths(lines))
+
+    def write_tree(self) -> str:
+        return self.git("write-tree", "--missing-ok", borrow=False).decode().strip()
+
+    def _update(self, paths: Collection[str], *flags: str, borrow: bool = True) -> None:
+        if paths:
+            self.git(
+                "update-index", *flags, "-z", "--stdin", stdin=git.join_paths(paths), borrow=borrow
+            )
+
+
+class ScratchIndex(Index):
+    """Holds one tree for the length of a `with` block."""
+
+    def __init__(self, root: str, tree: str) -> None:
+        super().__init__(root, state.checkout_path(root, f"index.{state.unique_name()}.tmp"))
+        self._tree = tree
+
+    def __enter__(self) -> Index:
+        self.git("read-tree", self._tree)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        state.remove(self.file)
+
+
+def users_index(root: str) -> str:
+    return os.path.join(location.git_folder(root), "index")
+
+
+def tracked_names(root: str) -> str:
+    """A digest of all that we take from the user's index: its paths and their bits."""
+    return state.digest_bytes(git.run(root, "ls-files", "-z", "-v"))
+
+
+def _entries(listing: bytes, *prefixes: str) -> Iterator[tuple[str, str]]:
+    """Object id and path of the entries that start so. Splitting all would take too much memory."""
+    for prefix in map(str.encode, prefixes):
+        start = 0 if listing.startswith(prefix) else listing.find(b"\0" + prefix) + 1 or -1
+        while start >= 0:
+            end = listing.index(b"\0", start)
+            details, _, path = os.fsdecode(listing[start:end]).partition("\t")
+            yield details.split()[2], path
+            start = listing.find(b"\0" + prefix, end) + 1 or -1
