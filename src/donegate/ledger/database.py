@@ -1,0 +1,57 @@
+"""Opening the ledger: one process at a time, migrated, and with the inbox folded in."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+from typing import TypeVar
+
+from donegate import state
+from donegate.errors import GateError
+from donegate.ledger import damage, fold, schema
+
+T = TypeVar("T")
+
+PATIENCE = 120  # seconds to wait for another process
+
+
+def file() -> str:
+    return state.path("ledger.db")
+
+
+def use(work: Callable[[sqlite3.Connection], T], *, in_hook: bool = False) -> T:
+    """Run `work` on the ledger. If that shows the file to be corrupt, run it on a new one.
+
+    A hook neither waits for the lock nor prints.
+    """
+    patience = 0 if in_hook else PATIENCE
+    with state.Lock(state.path("ledger.lock"), patience):
+        try:
+            try:
+                return _run(work, patience)
+            except sqlite3.DatabaseError as error:
+                if not _shows_corruption(error):
+                    raise
+                damage.set_aside(file(), error)
+                return _run(work, patience)
+        except sqlite3.DatabaseError as error:
+            raise GateError(f"the ledger {file()} cannot be used: {error}") from error
+        finally:
+            if not in_hook:
+                damage.mention()
+
+
+def _run(work: Callable[[sqlite3.Connection], T], patience: float) -> T:
+    if not os.path.exists(file()):
+        state.write(file(), b"")  # SQLite would make it readable by everyone
+    with closing(sqlite3.connect(file(), timeout=patience)) as db:
+        schema.migrate(db, file())
+        fold.fold_inbox(db)
+        return work(db)
+
+
+def _shows_corruption(error: sqlite3.DatabaseError) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

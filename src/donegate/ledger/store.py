@@ -1,0 +1,28 @@
+"""The questions that `status` and `why` put to the ledger."""
+
+from __future__ import annotations
+
+from donegate.ledger import codec, database, fold
+from donegate.ledger.entry import Entry, Request, Verdict
+
+
+def last_judged(root: str) -> tuple[Request, Verdict] | None:
+    """The request that this checkout decided last. A skipped one hides no other."""
+    found = _entries(
+        """SELECT body FROM entries WHERE arrival = coalesce(
+            (SELECT max(decided) FROM requests WHERE checkout = ?1 AND (outcome = 'skipped') = 0),
+            (SELECT max(decided) FROM requests WHERE checkout = ?1 AND (outcome = 'skipped') = 1)
+        )""",
+        codec.storable(root),
+    )
+    return next(((entry.request, entry.verdict) for entry in found if entry.verdict), None)
+
+
+def last_decisions(root: str, count: int) -> list[Entry]:
+    """Oldest first. The root "" stands for everywhere outside a repository."""
+    query = "SELECT body FROM entries WHERE checkout = ? ORDER BY arrival DESC LIMIT ?"
+    return _entries(query, codec.storable(root), count)[::-1]
+
+
+def _entries(query: str, *values: object) -> list[Entry]:
+    return database.use(lambda db: [fold.parse(body) for (body,) in db.execute(query, values)])
