@@ -1,0 +1,47 @@
+// Reads what Jest's runCLI returns. An added reporter would replace those of the project.
+"use strict";
+const Module = require("module");
+const Report = require("./report.cjs");
+
+const STATUS = { passed: "passed", failed: "failed" };
+
+function write(report, { results, globalConfig }) {
+  let incomplete = "";
+  if (results.wasInterrupted || results.testResults.length < results.numTotalTestSuites) {
+    incomplete = "Jest stopped early";
+  }
+  for (const { testFilePath: file, testResults: tests, testExecError: error } of results.testResults) {
+    for (const test of tests) {
+      const titles = [...test.ancestorTitles, test.title];
+      const status = STATUS[test.status] || "skipped";
+      const message = test.failing ? "xfail" : (test.failureMessages || [])[0];
+      const line = test.location && test.location.line;
+      report.add(file, titles, test.failing && status === "passed" ? "skipped" : status, line, message);
+    }
+    if (error) {
+      report.add(file, [], "failed", 0, error.message || error);
+      incomplete = "Jest could not run a test file";
+    }
+  }
+  if (globalConfig.bail && results.numFailedTests) incomplete = "Jest stopped early";
+  return incomplete;
+}
+
+const reporting = (runCLI) =>
+  async function (argv, ...more) {
+    const runsTests = !(argv.listTests || argv.showConfig || argv.clearCache);
+    if (!runsTests || !process.env.DONEGATE_REPORTS) return runCLI(argv, ...more);
+    const report = new Report("jest");
+    const outcome = await runCLI(argv, ...more);
+    try {
+      report.close(write(report, outcome));
+    } catch {}
+    return outcome;
+  };
+
+const load = Module._load;
+Module._load = function (request) {
+  const loaded = load.apply(this, arguments);
+  if (request !== "@jest/core") return loaded;
+  return new Proxy({}, { get: (_, key) => (key === "runCLI" ? reporting(loaded.runCLI) : loaded[key]) });
+};

@@ -1,0 +1,1 @@
+"""Turns what a run left behind into Results. Each reader loads only where its tool shows."""
