@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from donegate import fastjson, state
-from donegate.ledger import codec, damage, inbox
+from donegate.ledger import codec, damage, facts, inbox, texts
 from donegate.ledger.entry import Entry, Verdict
 
 BATCH = 500  # entries to a transaction
@@ -59,28 +59,26 @@ def add(db: sqlite3.Connection, entries: Iterable[Entry]) -> None:
     """One transaction. An entry that is there already changes nothing."""
     with db:
         touched = {entry.request.id: None for entry in entries if _insert(db, entry)}
-        for request_id in touched:
-            _summarise(db, request_id)
+        requests = [entries_of(db, codec.storable(request)) for request in touched]
+        facts.store(db.executemany, requests)
+        for entry in filter(None, map(facts.deciding, requests)):
+            db.execute(
+                "REPLACE INTO standings SELECT request, checkout, ?, arrival FROM entries "
+                "WHERE id = ?",
+                (entry.verdict and entry.verdict.outcome == "skipped", codec.storable(entry.id)),
+            )
+
+
+def entries_of(db: sqlite3.Connection, request: str) -> list[Entry]:
+    bodies = db.execute("SELECT body FROM entries WHERE request = ?", (request,))
+    return facts.in_order(parse(body) for (body,) in bodies)
 
 
 def _insert(db: sqlite3.Connection, entry: Entry) -> bool:
     keys = map(codec.storable, (entry.id, entry.request.id, entry.request.checkout))
     added = db.execute(
-        "INSERT OR IGNORE INTO entries (id, request, checkout, body) VALUES (?, ?, ?, ?)",
-        (*keys, fastjson.dumps(entry)),
+        "INSERT OR IGNORE INTO entries (id, request, checkout, time, long_text, body) "
+        "VALUES (?, ?, ?, ?, ?, ?)",
+        (*keys, entry.time, texts.long_text(entry), fastjson.dumps(entry)),
     )
     return added.rowcount > 0
-
-
-def _summarise(db: sqlite3.Connection, request_id: str) -> None:
-    rows = db.execute("SELECT arrival, body FROM entries WHERE request = ?", (request_id,))
-    entries = [(arrival, parse(body)) for arrival, body in rows]
-    finals = [
-        (e.sequence, arrival, e.verdict, e) for arrival, e in entries if e.final and e.verdict
-    ]
-    if finals:
-        _, arrival, verdict, entry = max(finals, key=lambda final: final[:2])
-        db.execute(
-            "REPLACE INTO requests VALUES (?, ?, ?, ?)",
-            (request_id, codec.storable(entry.request.checkout), verdict.outcome, arrival),
-        )

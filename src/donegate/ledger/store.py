@@ -9,9 +9,11 @@ from donegate.ledger.entry import Entry, Request, Verdict
 def last_judged(root: str) -> tuple[Request, Verdict] | None:
     """The request that this checkout decided last. A skipped one hides no other."""
     found = _entries(
-        """SELECT body FROM entries WHERE arrival = coalesce(
-            (SELECT max(decided) FROM requests WHERE checkout = ?1 AND (outcome = 'skipped') = 0),
-            (SELECT max(decided) FROM requests WHERE checkout = ?1 AND (outcome = 'skipped') = 1)
+        """SELECT body FROM entries WHERE arrival = (
+            SELECT coalesce(
+                (SELECT max(arrival) FROM standings WHERE checkout = here AND skipped = 0),
+                (SELECT max(arrival) FROM standings WHERE checkout = here AND skipped = 1)
+            ) FROM (SELECT ? AS here)
         )""",
         codec.storable(root),
     )

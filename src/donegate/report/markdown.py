@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from donegate.flags import Flag
 from donegate.ledger.entry import CheckResult, Request, RequirementResult, Verdict
+from donegate.report import wording
 
 _OUTPUT_LIMIT = 3000  # characters of each output; GitHub takes 65,536 in a comment
 _CELL_LIMIT = 400
@@ -59,7 +60,7 @@ def _requirement(item: RequirementResult) -> Sequence[str]:
 
 
 def _flag(flag: Flag) -> Sequence[str]:
-    place = f"{flag.path}:{flag.line}" if flag.line else flag.path
+    place = wording.place(flag.path, flag.line)
     judgment = "none" if flag.judgment is None else _code(flag.judgment)
     return f"{flag.id} {_code(flag.kind)}", _code(place), _code(flag.message), judgment
 

@@ -1,0 +1,50 @@
+"""`donegate sync`."""
+
+from __future__ import annotations
+
+import argparse
+
+from donegate.cli import output
+from donegate.errors import UsageError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_url_option(parser)
+    parser.add_argument(
+        "--with-text",
+        action="store_true",
+        help="also push prompts, commands and outputs, those of earlier requests too",
+    )
+    parser.add_argument(
+        "--again", action="store_true", help="push every request anew, replacing what is there"
+    )
+
+
+def add_url_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--url", help="the team's PostgreSQL (default: $DONEGATE_TEAM_URL)")
+    # argparse would repeat a misplaced URL, password and all, in its error.
+    parser.add_argument("stray", nargs="*", help=argparse.SUPPRESS)
+
+
+def refuse_stray_words(args: argparse.Namespace) -> None:
+    if args.stray:
+        raise UsageError("this command takes options only; a database's URL goes after --url")
+
+
+def run(args: argparse.Namespace) -> int:
+    from donegate.ledger import sync
+    from donegate.report import naming, wording
+
+    refuse_stray_words(args)
+    push = sync.Push(naming.team_name, args.with_text, args.again)
+    with output.progress("Pushing the ledger"):
+        push.run(args.url)
+    if args.json:
+        output.json({"pushed": len(push.requests), "with_text": args.with_text})
+    elif push.requests:
+        how = "with" if args.with_text else "without"
+        requests = wording.count(len(push.requests), "request")
+        output.text(f"Pushed {requests}, {how} prompts and outputs.")
+    else:
+        output.text("The team database is up to date.")
+    return 0
