@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import protected, state
+from donegate import protected, secretfiles, state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 MASK = "[masked]"
 MAX_ENTRIES = 300_000  # of the tree, nearest the root first
 
-_SKIPPED = frozenset((".git", "node_modules", "__pycache__", "site-packages", ".venv", ".tox"))
 _SECRET_WORDS = ("secret", "token", "passw", "passphrase", "credential", "apikey", "private")
 _SECRET_PARTS = frozenset(("key", "pass", "pwd", "pw", "auth", "salt", "pepper", "pin", "pat"))
 # With one of these last, a name is about a secret: TOKEN_URL, PASSWORD_MIN_LENGTH.
@@ -75,29 +74,13 @@ class Masker:
         return dict(sorted(forms, key=lambda pair: -len(pair[0])))
 
     def _find(self, root: str) -> Iterator[str]:
-        folders, seen = [""], 0
-        for folder in folders:
-            try:
-                with os.scandir(os.path.join(root, folder)) as listing:
-                    entries = list(listing)
-            except OSError:
-                continue
-            for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    if protected.is_secret_name(folder + entry.name, self.guard):
-                        yield entry.path
-                elif self.thorough and entry.name not in _SKIPPED:
-                    folders.append(f"{folder}{entry.name}/")
-            if (seen := seen + len(entries)) > MAX_ENTRIES:
-                return
+        for name, entry in secretfiles.walk(root, MAX_ENTRIES if self.thorough else 0):
+            if protected.is_secret_name(name, self.guard):
+                yield entry.path
 
 
 def _forms_in(text: str, file: str) -> dict[str, str]:
-    if not text:
-        return {}
-    from donegate.secretfiles import entries
-
-    pairs = list(entries(text, os.path.basename(file)))
+    pairs = list(secretfiles.entries(text, os.path.basename(file)))
     ordinary = {value for name, value in pairs if not _is_secret_name(name)}
     forms = {}
     for name, value in pairs:
