@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from donegate.clients.findings import Finding, Survey
+from donegate.clients.jsontext import Document
 from donegate.config import Config
 
 # The name after --client, and the module that holds its WIRING.
@@ -48,6 +50,9 @@ class Wiring:
     user_file: Callable[[], SettingsFile]
     hooks: Callable[[Config], Sequence[Hook]]
     rules: Callable[[Config, SettingsFile], Rules] = lambda _config, _file: {}
+    malformed: Callable[[Document], Sequence[Finding]] = lambda _document: ()
+    survey: Callable[[Path | None], Survey] = lambda _root: Survey()  # for `doctor`
+    skills: str = ""  # the project's folder for them
     hint: str = ""  # what the person must still do
 
 

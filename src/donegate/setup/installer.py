@@ -6,10 +6,11 @@ import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from donegate import config, state
+from donegate import config, process, state
+from donegate.clients import jsontext
 from donegate.clients.wiring import SettingsFile, Wiring
 from donegate.errors import ConfigError, GateError
-from donegate.setup import jsontext, merge, program
+from donegate.setup import merge, program
 from donegate.setup.edits import Edit
 from donegate.tree import git, location
 
@@ -58,6 +59,7 @@ def plan_install(wiring: Wiring, root: Path | None) -> Plan:
             receipt.were_empty = []  # not even the file was there
         plan.receipts[_receipt_file(file)] = receipt
         plan.change(file.path, old, document.text)
+        plan.warnings += map(str, wiring.malformed(document))
         plan.command = hooks[0].group(name)["hooks"][0]["command"]
         if root and file.scope == "local":
             _hide_from_git(root, file.path, plan)
@@ -66,12 +68,17 @@ def plan_install(wiring: Wiring, root: Path | None) -> Plan:
             f"donegate is not on PATH, so this machine's own settings name it as {here}. "
             "Put its folder on PATH: committed hooks and the agent's `donegate claim` need that."
         )
+    elif (venv := os.environ.get("VIRTUAL_ENV")) and (process.which(here) or "").startswith(venv):
+        plan.warnings.append(
+            f"donegate is on PATH only through {venv}. A client that starts without that "
+            "environment runs no gate: install donegate with `uv tool install` or pipx."
+        )
     return plan
 
 
 def plan_uninstall(wiring: Wiring, root: Path | None) -> Plan:
     plan = Plan()
-    settings = config.load_or_default(root and str(root))
+    settings = config.load_or_default(str(root) if root else None)
     for file in _files(wiring, root):
         old = jsontext.read_text(file.path)
         document = jsontext.Document(old, file.path)

@@ -7,15 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from donegate.clients.jsontext import Document, Place
 from donegate.clients.wiring import Rules
-from donegate.setup.jsontext import Document, Place
 
 Group = tuple[str, dict[str, Any]]  # an event, and one matcher group for it
 
-_OUR_COMMAND = re.compile(
-    r"""(?: (?:[^\s'"]*/)?donegate(?:\.cmd)? | '.*/donegate(?:\.cmd)?' ) \s+ hook (?:\s[\w\s=-]*)?""",
-    re.VERBOSE,
-)
+_PROGRAM = r"(?:[\w./~:-]*/)?donegate(?:\.cmd)?|'(?:[^']|'\\'')*/donegate(?:\.(?i:cmd))?'"
+_OUR_COMMAND = re.compile(rf"(?:{_PROGRAM}) +hook(?: [\w =-]*)?")
 
 
 @dataclass
@@ -46,7 +44,7 @@ def our_handlers(document: Document) -> list[tuple[str, int, str, int]]:
 def apply(
     document: Document, groups: Sequence[Group], rules: Rules, receipt: Receipt | None
 ) -> Receipt:
-    """Make `groups` and `rules` our only entries. `receipt` is None where we have none there yet."""
+    """Make `groups` and `rules` our only entries. `receipt` is None where we have none yet."""
     first_time = receipt is None
     receipt = receipt or Receipt(were_empty=list(_empty_places(document.value, [])))
     emptied = _set_hooks(document, groups)

@@ -62,9 +62,10 @@ class Document:
         """The value there, or None."""
         value = self.value
         for step in place:
-            if not isinstance(value, dict if isinstance(step, str) else list):
-                return None
-            value = value.get(step) if isinstance(step, str) else value[step]
+            if isinstance(value, dict):
+                value = value.get(step)
+            else:
+                value = value[step] if isinstance(value, list) and isinstance(step, int) else None
         return value
 
     def line(self, place: Place) -> int:
