@@ -19,8 +19,8 @@ class Edit:
 
     def diff(self) -> str:
         old, new = ((text or "").splitlines() for text in (self.old, self.new))
-        names = (os.devnull if text is None else str(self.file) for text in (self.old, self.new))
-        return "\n".join(difflib.unified_diff(old, new, *names, lineterm=""))
+        before, after = (os.devnull if t is None else str(self.file) for t in (self.old, self.new))
+        return "\n".join(difflib.unified_diff(old, new, before, after, lineterm=""))
 
     def make(self) -> None:
         """The file changes whole or not at all, and keeps its mode. A link stays a link."""

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-import os
+import re
 from pathlib import Path
 
 from donegate import protected
+from donegate.clients.claude import host, sources
+from donegate.clients.claude.lint import shape
+from donegate.clients.findings import Finding
+from donegate.clients.jsontext import Document
 from donegate.clients.wiring import Hook, Rules, SettingsFile, Wiring, stop_seconds
 from donegate.config import Config
+from donegate.globs import path_matches
+from donegate.tree import git
 
+_MOST_FILES = 50  # a folder of test certificates must not flood the settings
 _SHELLS = "Bash|Monitor|PowerShell"
 _WRITERS = f"{_SHELLS}|Edit|Write|MultiEdit|NotebookEdit|Agent|Task|mcp__.*"
 
 
-def user_folder() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-
-
 def _user_file() -> SettingsFile:
-    return SettingsFile(user_folder() / "settings.json", "user")
+    return SettingsFile(Path(host.user_folder(), "settings.json"), "user")
 
 
 def _project_files(root: Path) -> list[SettingsFile]:
@@ -57,9 +60,41 @@ def _rules(config: Config, file: SettingsFile) -> Rules:
 
 def _deny_rules(config: Config, file: SettingsFile) -> list[str]:
     """A file named with `@` in a prompt reaches no hook, so only these rules can stop it."""
-    denied = [*protected.DENY_PATTERNS, *config.guard.protect]
-    exempt = [*protected.TEMPLATE_PATTERNS, *config.guard.allow]
-    return [*(f"Read({each})" for each in denied), *(f"Read(!{each})" for each in exempt)]
+    guard = config.guard
+    # In the guard's order: the last match counts, and `!` lifts only relative rules.
+    patterns = [
+        *(each for each in protected.DENY_PATTERNS if not path_matches(guard.allow, each)),
+        *(f"!{each}" for each in protected.TEMPLATE_PATTERNS),
+        *guard.protect,
+        *(each[1:] if each.startswith("!") else f"!{each}" for each in guard.allow),
+    ]
+    patterns = [re.sub("^(!?)/", r"\1./", each) for each in patterns]
+    if file.scope == "local":
+        patterns += _outside_subfolders(file.path.parents[1], config)
+    return [f"Read({each})" for each in dict.fromkeys(patterns)]
+
+
+def _outside_subfolders(root: Path, config: Config) -> list[str]:
+    """Relative rules start at the session's folder, so they miss `@../.env`.
+
+    An absolute rule has no exemptions. So these name single files: the usual ones and those
+    that are there now.
+    """
+    listed = git.run(str(root), "ls-files", "-z", "--cached", "--others", "--directory")
+    names = [".env", ".env.local", *sorted(git.split_paths(listed))]
+    secrets = [
+        name
+        for name in dict.fromkeys(names)
+        if protected.is_secret_name(name, config.guard)
+        and protected.is_secret(name, str(root), config.guard)
+    ]
+    secrets = sorted(secrets, key=lambda name: name.count("/"))[:_MOST_FILES]
+    start = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", root.as_posix())
+    return [re.sub(r"[\\*?\[\]]", r"\\\g<0>", f"/{start}/{name}") for name in secrets]
+
+
+def _malformed(document: Document) -> list[Finding]:
+    return [each for each in shape.check(document) if each.kind in ("bad-shape", "bad-setting")]
 
 
 WIRING = Wiring(
@@ -68,4 +103,7 @@ WIRING = Wiring(
     user_file=_user_file,
     hooks=_hooks,
     rules=_rules,
+    malformed=_malformed,
+    survey=sources.survey,
+    skills=".claude/skills",
 )
