@@ -1,0 +1,131 @@
+"""Uses of a method, field or variant. No types are inferred, so the name has to tell."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from donegate.impact import files, mentions
+from donegate.impact.evidence import Evidence
+from donegate.impact.judges.names import Imports
+from donegate.impact.mentions import Mention, is_distinctive, parts
+from donegate.impact.model import UNRELATED, Verdict
+from donegate.impact.modules import OUTSIDE
+
+_SELF = ("self", "this", "cls", "Self")
+
+
+class Judge:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._subject = evidence, evidence.subject
+        self._imports = Imports(evidence)
+        self._family = files.family(self._subject.path)
+        self._distinctive = is_distinctive(self._subject.name)
+        self._receivers = {each.qualifier for each in self._subject.replaced} - {None, "", *_SELF}
+
+    @cached_property
+    def _others(self) -> list[Mention]:
+        subject = self._subject
+        return [
+            mention
+            for mention in self._evidence.found
+            if files.family(mention.path) == self._family
+            and (mention.role in (mentions.MEMBER, mentions.DEFINITION) or _holds_function(mention))
+            and not (subject.signatures and mention.owner == subject.owner)
+        ]
+
+    @cached_property
+    def _alone(self) -> bool:
+        return self._evidence.complete and not self._others
+
+    @cached_property
+    def _moved(self) -> bool:
+        return any(each.owner == self._subject.owner != "" for each in self._others)
+
+    @cached_property
+    def _may_be_inherited(self) -> bool:
+        """An override that is deleted leaves the method of the base class in its place."""
+        if self._subject.signatures:
+            return False
+        inherits = self._subject.inherits or self._family == "go"  # Go embeds
+        return inherits and not (self._evidence.renamed and self._alone)
+
+    def judge(self, mention: Mention) -> Verdict:
+        if mention.role == mentions.TEXT or mention.role == mentions.STRING:
+            return self._in_text(mention)
+        if files.family(mention.path) != self._family:
+            is_read = mention.role in (mentions.ATTRIBUTE, mentions.KEY)
+            return Verdict(0.35 if is_read and self._distinctive else 0)
+        if mention.role == mentions.MEMBER:
+            return self._override(mention)
+        if mention.role not in (mentions.ATTRIBUTE, mentions.KEY, mentions.IMPORT):
+            return Verdict(0.1 if mention.role == mentions.USE and self._distinctive else 0)
+        owner = self._subject.owner
+        if owner and (
+            mention.qualifier == owner
+            or (mention.qualifier in _SELF and mention.owner == owner)
+            or (mention.role == mentions.KEY and self._constructs(mention))
+        ):
+            if self._moved:
+                return Verdict(0.3)
+            return Verdict(0.95, broken=not self._may_be_inherited)
+        if self._imports.qualifier_leads(mention) == OUTSIDE:
+            return Verdict(0.02)
+        return self._by_name(mention)
+
+    def _override(self, mention: Mention) -> Verdict:
+        document = self._evidence.search.repository.document(mention.path)
+        if not self._subject.owner or mention.owner == self._subject.owner:
+            return UNRELATED
+        if mention.inherits and document.count(self._subject.owner):
+            return Verdict(0.45, detail="may override it")
+        return Verdict(0.12 if self._distinctive else 0)
+
+    def _constructs(self, mention: Mention) -> bool:
+        return bool(
+            re.search(rf"\b{re.escape(self._subject.owner)} ?[({{][^(){{}}]*$", mention.before)
+        )
+
+    def _fits(self, mention: Mention) -> bool:
+        """Is the receiver one that the diff updated elsewhere, or named after the class?"""
+        receiver = mention.qualifier
+        named_after = bool(receiver and self._subject.owner) and (
+            parts(receiver or "")[-1:] == parts(self._subject.owner)[-1:]
+        )
+        return named_after or receiver in self._receivers
+
+    def _by_name(self, mention: Mention) -> Verdict:
+        fits, knows = self._fits(mention), self._evidence.knows(mention.path)
+        has_its_own = any(each.path == mention.path for each in self._others)
+        score = 0.1 + 0.25 * self._alone + 0.2 * self._distinctive + 0.2 * fits + 0.15 * knows
+        if has_its_own and not fits:
+            score /= 2
+        if mention.role == mentions.KEY:
+            return Verdict(score * 0.7)
+        if self._evidence.renamed or self._subject.signatures:
+            shown = self._distinctive or (fits and knows)
+        else:
+            shown = self._distinctive and fits and not self._may_be_inherited
+        return Verdict(score, broken=self._alone and shown)
+
+    def _in_text(self, mention: Mention) -> Verdict:
+        kind = files.kind(mention.path)
+        is_read = mention.qualifier is not None and mention.role == mentions.TEXT
+        fits = self._fits(mention)
+        is_whole = mention.string == mention.name or kind != "source"
+        score = 0.05 + 0.15 * self._alone + 0.25 * self._distinctive + 0.25 * fits
+        score += 0.2 * (is_read and kind == "template")
+        # A field may be renamed while its column or its key in a file keeps the old name.
+        outlives = self._evidence.kept_on_purpose or not self._evidence.renamed
+        if kind == "template":
+            shown = (self._distinctive or fits) and (is_read or self._family == "rust")
+        else:
+            spelt_out = any(each.role == mentions.STRING for each in self._evidence.live)
+            shown = self._distinctive and kind == "config" and not spelt_out
+        return Verdict(score if is_whole else score * 0.6, self._alone and shown and not outlives)
+
+
+def _holds_function(mention: Mention) -> bool:
+    return mention.role == mentions.KEY and bool(
+        re.match(r": *(async |function\b|\(.*=>)", mention.after)
+    )

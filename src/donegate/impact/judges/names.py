@@ -1,0 +1,242 @@
+"""Uses of a function, class, type or variable that its module no longer has."""
+
+from __future__ import annotations
+
+import builtins
+import posixpath
+import re
+from functools import cached_property
+
+from donegate.impact import files, mentions, model
+from donegate.impact.evidence import Evidence
+from donegate.impact.mentions import Mention, is_distinctive
+from donegate.impact.model import UNRELATED, Verdict
+from donegate.impact.modules import EXACT, INSIDE, OUTSIDE
+
+# Names that a file may use with no import, and that projects often define for themselves.
+_BUILT_IN = {
+    "python": frozenset(dir(builtins)),
+    "go": frozenset(("min", "max", "any", "clear", "error", "len", "new", "copy", "close")),
+    "rust": frozenset(("Result", "Option", "String", "Vec", "Box", "Default", "From", "drop")),
+    "javascript": frozenset(
+        "URL URLSearchParams Request Response Headers Buffer Promise Error Event Map Set "  # noqa: SIM905
+        "AbortController FormData Blob File TextEncoder TextDecoder Record Omit Awaited fetch "
+        "crypto performance process structuredClone setTimeout clearTimeout name event location "
+        "window document console require describe it test expect before after".split()
+    ),
+}
+_TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|::\*|__getattr__", re.MULTILINE)
+_INLINE_LOAD = re.compile(r"""require\(['"]([^'"]+)['"]\)\.$""")
+_PATH = re.compile(r"((?:\w+(?:\.|::))*\w+)(?:\.|::)$")
+
+
+class Imports:
+    """Follows a file's imports towards the subject's file."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._subject, self._search = evidence.subject, evidence.search
+
+    def leads(self, spec: str, importer: str) -> str:
+        return self._search.modules.leads(spec, importer, self._subject.path)
+
+    def binding(self, path: str, name: str) -> Mention | None:
+        """The import or definition that gives a bare name its meaning in a file."""
+        found = self._search.repository.document(path).mentions(name)
+        imported = (m for m in found if m.role in (mentions.IMPORT, mentions.MODULE))
+        own = (m for m in found if m.role in (mentions.DEFINITION, mentions.LOCAL))
+        return next(filter(_binds, imported), None) or next(own, None)
+
+    def qualifier_leads(self, mention: Mention) -> str:
+        """Where the `a.b` of `a.b.name` leads. Empty if it is no module."""
+        if inline := _INLINE_LOAD.search(mention.before):
+            return self.leads(inline[1], mention.path)
+        chain = _PATH.search(mention.before[-200:])
+        if chain is None:
+            return ""
+        family = files.family(mention.path)
+        separator = "::" if family == "rust" else "."
+        if not mention.before.endswith(separator):
+            return ""
+        first, *rest = chain[1].split(separator)
+        bound = self.binding(mention.path, first)
+        if bound is None or not bound.module:
+            return self.leads(chain[1], mention.path) if family == "rust" else ""
+        if family in ("go", "javascript"):
+            lead = self.leads(bound.module, mention.path)
+            return lead if lead == OUTSIDE or (bound.role == mentions.MODULE and not rest) else ""
+        if bound.role == mentions.IMPORT:
+            base = [bound.module, _imported_name(bound)]
+        else:
+            base = [bound.module if bound.before.endswith(" as ") else first]
+        spec = separator.join([*base, *rest])
+        if family == "python" and not bound.module.strip("."):
+            spec = spec[1:]  # from . import module
+        return self.leads(spec, mention.path)
+
+
+def _binds(mention: Mention) -> bool:
+    if mention.role == mentions.IMPORT:
+        return not re.match(r" as |::(?!\{self)", mention.after)
+    if mention.string:
+        return mention.path.endswith(".go") and bool(re.match(r'(/v\d+)?"', mention.after))
+    return not mention.text.lstrip().startswith("from ") and not mention.before.endswith(".")
+
+
+def _imported_name(bound: Mention) -> str:
+    original = re.search(r"(\w+) as $", bound.before)
+    return original[1] if original else bound.name
+
+
+class Judge:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence, self._subject = evidence, evidence.subject
+        self._imports = Imports(evidence)
+        self._family = files.family(self._subject.path)
+        self._distinctive = is_distinctive(self._subject.name)
+        self._document = evidence.search.repository.document
+
+    @cached_property
+    def _others(self) -> list[Mention]:
+        """Whatever else gives that name a meaning in a module of the same language."""
+        own = self._subject.path if self._subject.signatures else None
+        return [
+            mention
+            for mention in self._evidence.found
+            if files.family(mention.path) == self._family
+            and mention.path != own
+            and (
+                mention.role == mentions.DEFINITION
+                or (mention.module and self._imports.leads(mention.module, mention.path) == OUTSIDE)
+            )
+        ]
+
+    @cached_property
+    def _alone(self) -> bool:
+        paths = self._evidence.search.repository.paths
+        is_module = any(files.module_name(path) == self._subject.name for path in paths)
+        return self._evidence.complete and not self._others and not is_module
+
+    @cached_property
+    def _still_reachable(self) -> bool:
+        """Has it moved within its Go package, or does its module take it from elsewhere?"""
+        subject = self._subject
+        if subject.signatures:
+            return False
+        if self._family == "go":
+            folder = posixpath.dirname(subject.path)
+            return any(posixpath.dirname(each.path) == folder for each in self._others)
+        wanted = files.module_parts(subject.path)
+        homes = {m.path for m in self._evidence.found if files.module_parts(m.path) == wanted}
+        text = self._document(subject.path).text
+        return (
+            any(self._imports.binding(home, subject.name) for home in homes - {subject.path})
+            or (bool(_TAKES_EVERYTHING.search(text)) and not self._alone)
+            or ("__getattr__" in text and subject.path in homes)
+        )
+
+    def judge(self, mention: Mention) -> Verdict:
+        if self._subject.kind == model.NAME and self._still_reachable:
+            return UNRELATED
+        if files.family(mention.path) != self._family or mention.role == mentions.STRING:
+            return self._in_text(mention)
+        if mention.role == mentions.IMPORT:
+            return self._through(self._imports.leads(mention.module, mention.path))
+        if mention.role == mentions.MODULE and self._family == "rust":
+            return self._through(self._imports.leads("self", mention.path))
+        if mention.role == mentions.USE:
+            return self._bare(mention)
+        if mention.role == mentions.ATTRIBUTE:
+            return self._qualified(mention)
+        if mention.role == mentions.KEY:
+            return Verdict(0.3 if self._alone and self._distinctive else 0.03)
+        return UNRELATED
+
+    def _through(self, lead: str) -> Verdict:
+        if lead == EXACT:
+            return Verdict(1, broken=True)
+        if lead == INSIDE:
+            return Verdict(0.95, broken=True) if self._alone else Verdict(0.25)
+        return UNRELATED
+
+    def _bare(self, mention: Mention) -> Verdict:
+        subject = self._subject
+        bound = self._imports.binding(mention.path, mention.name)
+        at_home = mention.path == subject.path or (
+            self._family == "go"
+            and posixpath.dirname(mention.path) == posixpath.dirname(subject.path)
+        )
+        if bound is not None and bound.module:
+            return self._through(self._imports.leads(bound.module, mention.path))
+        if bound is not None:
+            is_the_subject = at_home and bound.role == mentions.DEFINITION and subject.signatures
+            if is_the_subject:
+                return Verdict(1, broken=True)
+            return Verdict(0.2) if bound.role == mentions.LOCAL else UNRELATED
+        if mention.name in _BUILT_IN[self._family] or (self._family == "go" and not at_home):
+            return Verdict(0.4 if at_home else 0.02)
+        # Rust's patterns and macros bind names in more ways than a syntax tree shows.
+        maybe_local = self._family == "rust" and mention.name.islower()
+        if maybe_local and not mention.after.startswith(("(", "::", "!")):
+            return Verdict(0.6 if self._distinctive and self._alone else 0.15)
+        text = self._document(mention.path).text
+        if at_home:
+            return Verdict(1, broken=self._alone or not _TAKES_EVERYTHING.search(text))
+        if not self._alone:
+            return Verdict(0.5 if self._evidence.knows(mention.path) else 0.2)
+        edit = self._evidence.search.edits.get(mention.path)
+        lost_its_import = edit is not None and mention.name in edit.lost
+        shown = self._distinctive or (lost_its_import and self._evidence.renamed)
+        return Verdict(0.9, broken=shown)
+
+    def _qualified(self, mention: Mention) -> Verdict:
+        lead = self._imports.qualifier_leads(mention)
+        if lead == EXACT:
+            return self._through(lead)
+        if lead == OUTSIDE:
+            return Verdict(0.02)
+        is_member = any(each.role == mentions.MEMBER for each in self._evidence.found)
+        alone = self._alone and not is_member
+        if alone and self._distinctive and self._family != "go":
+            is_global = mention.qualifier in ("window", "globalThis", "exports")
+            return Verdict(0.8, broken=(lead == INSIDE or is_global) and self._evidence.renamed)
+        if mention.qualifier == files.module_name(self._subject.path):
+            return Verdict(0.6)
+        return Verdict(0.45 if alone and lead == INSIDE else 0.2 if alone else 0.04)
+
+    def _in_text(self, mention: Mention) -> Verdict:
+        """In a string, a template, a script or a config file, nothing checks a name."""
+        subject = self._subject
+        if subject.kind == model.LOCAL:
+            return UNRELATED
+        if mention.role not in (mentions.STRING, mentions.TEXT):
+            return Verdict(0.2 if self._distinctive and self._alone else 0)
+        module = re.escape(files.module_name(subject.path))
+        if module and re.search(rf"\b{module}(\.py)?(\.|::?| import (\w+, )*)$", mention.before):
+            is_file_name = re.match(r"\.\w{1,4}\b|/", mention.after)
+            is_path = self._family == "python" or self._distinctive
+            return Verdict(0.95, broken=is_path and not is_file_name and self._names_it(mention))
+        if mention.path == subject.path and mention.string == mention.name:
+            exported = "__all__" in self._document(mention.path).text
+            return Verdict(0.8, broken=exported and not self._evidence.search.is_added(mention))
+        if not self._alone:
+            return Verdict(0.25 if self._distinctive else 0.04)
+        kind = files.kind(mention.path)
+        is_called = kind == "template" and (
+            mention.after.startswith("(") or re.search(r"(\||\{%-?|\{\{-?) ?$", mention.before)
+        )
+        if not self._distinctive:
+            return Verdict(0.5 if is_called else 0.3 if mention.string == mention.name else 0.15)
+        in_sentence = " " in mention.string
+        # A constant often shares its name with an environment variable or a key.
+        spelt_out = any(each.role == mentions.STRING for each in self._evidence.live)
+        shown = self._evidence.renamed and (is_called or not spelt_out)
+        return Verdict(0.4 if in_sentence else 0.75, broken=bool(shown))
+
+    def _names_it(self, mention: Mention) -> bool:
+        """Is the dotted path before the name that of the subject's module?"""
+        path = re.search(r"([\w.]+?)(?:\.py)?(?:[.:]+| import .*)$", mention.before)
+        if path is None or self._family != "python":
+            return self._alone
+        if "." in path[1]:
+            return self._imports.leads(path[1], mention.path) == EXACT
+        return mention.before.endswith((":", " ")) or (self._alone and self._distinctive)

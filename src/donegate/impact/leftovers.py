@@ -1,0 +1,68 @@
+"""The flags of the stop: one for each thing that is gone and is still used."""
+
+from __future__ import annotations
+
+from donegate import state
+from donegate.flags import Flag
+from donegate.impact import analysis, model
+from donegate.impact.model import Place
+from donegate.impact.repository import OutOfTimeError, Repository
+from donegate.masking import Masker
+from donegate.tree.content import Diff
+
+KIND = "leftover-use"
+_PLACES_NAMED = 5
+
+
+def flags(diff: Diff, deadline: float) -> list[Flag]:
+    repository = Repository(diff, deadline)
+    broken = []
+    try:
+        for place in analysis.places(repository):
+            if place.verdict.broken:
+                broken.append(place)
+    except OutOfTimeError:
+        pass  # what was found by then stands
+    masker = Masker(diff.root, repository.guard)
+    return [_flag(group, masker) for group in _by_cause(broken)]
+
+
+def _by_cause(broken: list[Place]) -> list[list[Place]]:
+    """A file that went takes its names with it, and one name may be both a field and a key."""
+    gone = {place.subject.path for place in broken if place.subject.kind == model.FILE}
+    groups: dict[str, list[Place]] = {}
+    claimed: dict[tuple[str, int, int], str] = {}
+    order = sorted(broken, key=lambda p: (p.subject.kind != model.FILE, -len(p.subject.name)))
+    for place in order:
+        subject, mention = place.subject, place.mention
+        cause = subject.path if subject.path in gone else subject.name
+        start = len(mention.before)
+        spots = [(mention.path, mention.line, start + at) for at in range(len(mention.name))]
+        cause = next((claimed[spot] for spot in spots if spot in claimed), cause)
+        claimed |= dict.fromkeys(spots, cause)
+        groups.setdefault(cause, []).append(place)
+    return [groups[cause] for cause in sorted(groups)]
+
+
+def _flag(group: list[Place], masker: Masker) -> Flag:
+    subject = group[0].subject
+    uses = {(place.mention.path, place.mention.line): place.mention.text.strip() for place in group}
+    spots = sorted(uses)
+    listed = ", ".join(f"{path}:{line}" for path, line in spots[:_PLACES_NAMED])
+    if len(spots) > _PLACES_NAMED:
+        listed += f" and {len(spots) - _PLACES_NAMED} more"
+    how = (
+        f"the call at {listed} {group[0].verdict.detail}"
+        if subject.signatures
+        else f"it is still used at {listed}"
+    )
+    return Flag(
+        kind=KIND,
+        message=masker.mask(
+            f"{subject.describe()}, but {how}. `donegate impact` lists each place."
+        ),
+        # Without line numbers, which any edit above would move.
+        fingerprint=state.digest(KIND, subject.name, sorted((p, uses[p, n]) for p, n in spots)),
+        path=spots[0][0],
+        line=spots[0][1],
+    )

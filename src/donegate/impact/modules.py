@@ -1,0 +1,141 @@
+"""Where an import leads, judged by paths alone."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import sys
+from functools import cached_property
+
+from donegate.impact import files
+from donegate.impact.repository import Repository
+
+EXACT = "exact"  # to the file in question
+INSIDE = "inside"  # to another module of this repository, which may pass the name on
+OUTSIDE = "outside"
+
+_SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
+
+
+class Modules:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    @cached_property
+    def _names(self) -> set[str]:
+        sources = (path for path in self._repository.paths if files.kind(path) == "source")
+        return {part.replace("-", "_") for path in sources for part in files.module_parts(path)}
+
+    def leads(self, spec: str, importer: str, target: str) -> str:
+        """How the module that `importer` calls `spec` relates to the file `target`."""
+        resolve = {"python": self._python, "go": self._go, "rust": self._rust}
+        return resolve.get(files.family(target), self._script)(spec, importer, target)
+
+    def imports(self, importer: str, name: str) -> set[str]:
+        """What a file seems to import by that name, read from its text without a parse."""
+        text, word = self._repository.document(importer).text, re.escape(name)
+        if importer.endswith(".rs"):
+            return set(re.findall(rf"\b(?:\w+::)*{word}\b(?=::|;)", text))
+        if files.family(importer) != "python":
+            return set(
+                re.findall(rf"""["']((?:[^"'\s]*/)?{word}(?:/index)?(?:\.\w+)?)["']""", text)
+            )
+        specs = set()
+        for source, names in _PYTHON_IMPORT.findall(text):
+            if name in source or name in names:
+                listed = re.findall(r"[\w.]+", names)
+                specs |= {
+                    source,
+                    *(f"{source.removesuffix('.')}.{n}" if source else n for n in listed),
+                }
+        return specs
+
+    def exists(self, target: str) -> bool:
+        """Does any file answer to the same import as `target`?"""
+        wanted = (files.module_parts(target), files.family(target))
+        stem = "/".join(wanted[0])
+        return any(
+            (files.module_parts(path), files.family(path)) == wanted
+            for path in self._repository.paths
+            if path.startswith(stem)
+        )
+
+    def _python(self, spec: str, importer: str, target: str) -> str:
+        wanted = files.module_parts(target)
+        parts = tuple(filter(None, spec.split(".")))
+        if dots := len(spec) - len(spec.lstrip(".")):
+            return EXACT if (*importer.split("/")[:-dots], *parts) == wanted else INSIDE
+        if not parts:
+            return OUTSIDE
+        folder = "/".join(wanted[: -len(parts)])
+        if wanted[-len(parts) :] == parts and (
+            len(parts) > 1
+            or not folder
+            or (f"{folder}/__init__.py" not in self._repository.paths and self._is_own(parts[0]))
+        ):
+            return EXACT
+        if parts[1:] == wanted and "__init__.py" in self._repository.paths:
+            return EXACT  # the repository is itself the package
+        own = parts[0] in self._python_roots or parts[0] in wanted[:-1]
+        return INSIDE if own and self._is_own(parts[0]) else OUTSIDE
+
+    @staticmethod
+    def _is_own(name: str) -> bool:
+        return name not in sys.stdlib_module_names
+
+    @cached_property
+    def _python_roots(self) -> set[str]:
+        sources = (path for path in self._repository.paths if path.endswith(".py"))
+        return {path.removeprefix("src/").partition("/")[0].removesuffix(".py") for path in sources}
+
+    def _script(self, spec: str, importer: str, target: str) -> str:
+        wanted = files.module_parts(target)
+        spec = _SCRIPT_ENDING.sub("", spec).removesuffix("/index")
+        if spec.startswith("."):
+            joined = posixpath.normpath(posixpath.join(posixpath.dirname(importer), spec))
+            return EXACT if joined == ("/".join(wanted) or ".") else INSIDE
+        first, *rest = spec.split("/")
+        if first in ("@", "~", "#", "$lib") or (rest and first.lstrip("@#~") in wanted):
+            return EXACT if rest and list(wanted[-len(rest) :]) == rest else INSIDE
+        return INSIDE if self._declared(target, "package.json", _NPM_NAME) == spec else OUTSIDE
+
+    def _go(self, spec: str, importer: str, target: str) -> str:
+        module, folder = self._manifest(target, "go.mod", _GO_MODULE)
+        package = posixpath.dirname(target)
+        if not module:
+            return EXACT if package and spec.endswith(f"/{package}") else OUTSIDE
+        exact = spec == posixpath.normpath(f"{module}/{package.removeprefix(folder)}")
+        return EXACT if exact else OUTSIDE
+
+    def _rust(self, spec: str, importer: str, target: str) -> str:
+        wanted = files.module_parts(target)
+        first, *rest = spec.split("::")
+        crate, folder = self._manifest(target, "Cargo.toml", _CRATE_NAME)
+        source = (*filter(None, folder.split("/")), "src")
+        same_crate = self._manifest(importer, "Cargo.toml", _CRATE_NAME)[1] == folder
+        if first == crate.replace("-", "_") or (first == "crate" and same_crate):
+            named_last = rest and wanted[-len(rest) :] == tuple(rest)
+            return EXACT if (*source, *rest) == wanted or named_last else INSIDE
+        place = list(files.module_parts(importer))
+        for part in (first, *rest):
+            place = place[:-1] if part == "super" else [*place, *([part] * (part != "self"))]
+        if tuple(place) == wanted:
+            return EXACT
+        return INSIDE if first in ("crate", "super", "self") or first in self._names else OUTSIDE
+
+    def _declared(self, target: str, manifest: str, pattern: re.Pattern[str]) -> str:
+        return self._manifest(target, manifest, pattern)[0]
+
+    def _manifest(self, path: str, name: str, pattern: re.Pattern[str]) -> tuple[str, str]:
+        """The package's name in the nearest manifest above `path`, and that manifest's folder."""
+        while path:
+            path = posixpath.dirname(path)
+            if found := pattern.search(self._repository.document(posixpath.join(path, name)).text):
+                return found[1], path
+        return "", ""
+
+
+_PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from (\S+) )?import (\([^)]*|.*)", re.MULTILINE)
+_NPM_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
+_GO_MODULE = re.compile(r"^module\s+(\S+)", re.MULTILINE)
+_CRATE_NAME = re.compile(r'^name\s*=\s*"([^"]+)"', re.MULTILINE)
