@@ -11,7 +11,7 @@ from donegate.runs.results import FAILED, Results
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Mapping
+    from collections.abc import Callable, Mapping
 
 INJECTED = os.path.join(os.path.dirname(os.path.abspath(__file__)), "inject")
 NO_TEST = "no test ran"
@@ -47,11 +47,10 @@ def run(
     junit: str = "",
     guard: config.Guard = config.Guard(),  # noqa: B008
     env: Mapping[str, str] | None = None,
-    ok: Collection[int] = (0,),
     may_be_empty: bool = False,
     owner: str = "",
 ) -> Run:
-    """`ok` holds the exit codes of a pass. With `may_be_empty`, so is a run of no test.
+    """With `may_be_empty`, a run of no test is a pass.
 
     `junit` is a path or pattern from `cwd`. Where `root` is a scratch checkout, `owner` is the
     user's: its secrets are masked, and no log is kept.
@@ -78,7 +77,7 @@ def run(
     finally:
         _remove(reports)
     timed_out = time.monotonic() - started >= timeout
-    passed, problem = _verdict(command, done, results, ok, may_be_empty)
+    passed, problem = _verdict(command, done, results, may_be_empty)
     if done.code is None:
         problem = f"timed out after {round(timeout, 1):g} s" if timed_out else "was ended early"
     outcome = Run(
@@ -151,16 +150,16 @@ def _remove(folder: str) -> None:
 
 
 def _verdict(
-    command: str, done: process.Finished, results: Results, ok: Collection[int], may_be_empty: bool
+    command: str, done: process.Finished, results: Results, may_be_empty: bool
 ) -> tuple[bool, str]:
     empty = bool(results.runners) and not results.ran and not done.cut
-    if done.code not in ok:
+    if done.code != 0:
         nothing_to_run = empty and done.code == 5 and not results.incomplete  # pytest, unittest
         return (may_be_empty, "" if may_be_empty else NO_TEST) if nothing_to_run else (False, "")
     failed = sum(case.status == FAILED for case in results.tests)
     if failed and not (_reads_status(command) or command.lstrip().startswith("! ")):
         tests = "1 test" if failed == 1 else f"{failed} tests"
-        return False, f"it exited {done.code}, but {tests} failed: the exit code is being hidden"
+        return False, f"it exited 0, but {tests} failed: the exit code is being hidden"
     if empty and not may_be_empty:
         return False, f"{NO_TEST}: all were skipped" if results.tests else NO_TEST
     return True, ""

@@ -29,8 +29,8 @@ _ALIASES = {
 }
 _MANAGERS = ("npm", "pnpm", "yarn")
 _NOT_FOUND = (
-    r"^(?:\S*sh|.+?\.sh|.+?: line \d+)(?:: line \d+|: \d+)?: (?:exec: )?(\S+): (?:command )?not found$",
-    r"^(?:\S*sh: line \d+|make(?:\[\d+\])?|\S*env): ['‘]?([^'’\n]+?)['’]?: No such file or directory$",
+    r": (\S+): (?:command )?not found$",
+    r"(?:: line \d+|^make(?:\[\d+\])?|env): ['‘]?([^'’\n]+?)['’]?: No such file or directory$",
     r"^(?:/|\w:).*python[\d.]*(?:\.exe)?: No module named '?([\w.]+)'?$",
     r"^error: Failed to spawn: `(.+)`$",
     r"^error: no such (?:sub)?command: `(.+)`$",
@@ -42,6 +42,7 @@ _NOT_FOUND = (
 class Step(Record):
     tool: str  # "pytest", "go test", "ruff check", or just a program's name
     argv: list[str]
+    text: str
     repeats: bool = False  # in a loop, or once for each workspace
 
 
@@ -80,7 +81,7 @@ def _in_command(command: shell.Command, folder: str, depth: int) -> Iterator[Ste
         for line in lines:
             yield from _in_script(shell.parse(line), folder, depth + 1)
     else:
-        yield Step(tool=tool_of(argv), argv=argv, repeats=_fans_out(argv))
+        yield Step(tool=tool_of(argv), argv=argv, text=command.text, repeats=_fans_out(argv))
 
 
 def tool_of(argv: list[str]) -> str:
@@ -106,7 +107,7 @@ def _called(argv: list[str], folder: str) -> list[str] | None:
     """The shell text that a command hands on to, where it can be known."""
     program = os.path.basename(argv[0])
     if program in _MANAGERS:
-        return _package_script(argv[1:], folder)
+        return package_script(argv[1:], folder)
     if program == "make":
         return _recipes(argv[1:], folder)
     is_shell = program in SHELLS
@@ -124,7 +125,7 @@ def _read(file: str) -> str:
         return stream.read(MAX_SCRIPT)
 
 
-def _package_script(args: list[str], folder: str) -> list[str] | None:
+def package_script(args: list[str], folder: str) -> list[str] | None:
     own = args[: args.index("--")] if "--" in args else args
     words = [word for word in own if word not in ("run", "run-script", "-s", "--silent")]
     if not words or any(word.startswith("-") for word in words):

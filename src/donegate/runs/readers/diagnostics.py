@@ -14,29 +14,30 @@ from donegate.runs.results import FAILED, Case, Results, number_repeats
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:][^:\n]{0,400}\.\w+)"
 _LINE = r":(?P<line>\d+)"
 _SAID = r"(?P<said>.*)"
+_CODED = r"(?P<said>(?:[A-Z]{1,5}\d{1,4}:?|[a-z]+(?:-[a-z]+)+:|SyntaxError:) .*)"
 
 # A format's name, the tools that print it, and its patterns. The first to match a place wins.
-FORMATS = {
+FORMATS: dict[str, tuple[str, ...]] = {
     "coded": (
         ("ruff check", "flake8", "pylint", "pycodestyle"),
-        rf"^{_FILE}(?::cell \d+)?{_LINE}:\d+: (?P<said>(?:[A-Z]{{1,5}}\d{{1,4}}:?|[a-z]+(?:-[a-z]+)+:|SyntaxError:) .*)$",
-        rf"^(?P<said>(?:[A-Z]{{1,5}}\d{{1,4}} |[a-z]+(?:-[a-z]+)+: ).*)\n *--> {_FILE}(?::cell \d+)?{_LINE}",
+        rf"^{_FILE}(?::cell \d+)?{_LINE}:\d+: {_CODED}$",
+        rf"^{_CODED}\n *--> {_FILE}(?::cell \d+)?{_LINE}",
     ),
     "mypy": (
-        ("mypy", "dmypy"),
+        "mypy, dmypy",
         rf"^{_FILE}(?:{_LINE}(?::\d+){{0,3}})?: (?:fatal )?error: {_SAID}$",
     ),
-    "pyright": (("pyright",), rf"^ +{_FILE}{_LINE}:\d+ - (?P<said>(?:error|warning): .*)$"),
+    "pyright": ("pyright", rf"^ +{_FILE}{_LINE}:\d+ - (?P<said>(?:error|warning): .*)$"),
     "tsc": (
-        ("tsc", "tsgo"),
+        "tsc, tsgo",
         rf"^{_FILE}[(:](?P<line>\d+)[,:]\d+(?:\):| -) error (?P<said>TS\d+: .*)$",
     ),
     "biome": (
-        ("biome check", "biome ci", "biome lint", "biome format"),
+        "biome check, biome ci, biome lint, biome format",
         rf"^{_FILE}(?:{_LINE}:\d+)? (?P<rule>[\w/]+) [ A-Z]*━+\n\n +(?P<said>[×✖!⚠] .*)$",
     ),
     "unformatted": (
-        ("ruff format", "black", "prettier", "cargo fmt", "isort"),
+        "ruff format, black, prettier, cargo fmt, isort",
         rf"^(?:Would reformat:|would reformat|\[warn\]) {_FILE}$",
         rf"^unformatted: .*\n *--> {_FILE}(?::.*)?$",
         rf"^{_FILE}:\d+:\d+: unformatted: .*$",
@@ -45,12 +46,12 @@ FORMATS = {
         rf"^(?:error: (?:cannot format|Failed to parse)|\[error\]) {_FILE}:(?P<said>.*[a-z].*)$",
     ),
     "rustc": (
-        ("cargo check", "cargo build", "cargo clippy", "rustc", "ty"),
+        "cargo check, cargo build, cargo clippy, rustc, ty",
         rf"^(?P<said>(?:error|warning)(?:\[[\w-]+\])?: .*)\n *--> {_FILE}{_LINE}",
         rf"^(?P<file>\S+\.rs){_LINE}:\d+: (?P<said>(?:error|warning).*)$",
     ),
     "go": (
-        ("go vet", "go build", "staticcheck", "golangci-lint"),
+        "go vet, go build, staticcheck, golangci-lint",
         rf"^(?:vet: )?(?P<file>[^\s:][^:\n]*\.go){_LINE}:\d+: {_SAID}$",
     ),
 }
@@ -67,7 +68,7 @@ _MOVING = re.compile(r"\b(lines?|row|column|col) \d+(?:-\d+)?|:\d+(?::\d+)?\b|\[
 
 def format_of(tool: str) -> str:
     """The name under which a tool's findings appear in `Results.linters`."""
-    return next((name for name, (tools, *_) in FORMATS.items() if tool in tools), tool)
+    return next((name for name, (tools, *_) in FORMATS.items() if tool in tools.split(", ")), tool)
 
 
 def read(text: str, places: Places, clean: Callable[[str], str]) -> Results:

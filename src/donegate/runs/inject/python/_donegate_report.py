@@ -82,7 +82,7 @@ class PytestPlugin:
         file, line, _ = report.location or ("", None, "")
         # An inherited test is defined in another file than the one that collects it.
         own = line is not None and report.nodeid.startswith(file.replace(os.sep, "/"))
-        line = line + 1 if own else 0
+        line = (line or 0) + 1 if own else 0
         if hasattr(report, "context") and type(report).__name__.lower() == "subtestreport":
             if report.failed:
                 self._add(report, "failed", line, " " + report.head_line.partition(" ")[2])
@@ -100,6 +100,24 @@ class PytestPlugin:
         self._report = None
 
 
+class OnlySomeFiles:
+    """For a quick look at old code. Tests that tests write elsewhere are left alone."""
+
+    def __init__(self, files: str) -> None:
+        self._files, self._root = set(files.split("\n")), os.environ["DONEGATE_SCRATCH"]
+
+    def _is_unwanted(self, path: object) -> bool:
+        file = str(path)
+        return file.startswith(self._root) and file not in self._files
+
+    def pytest_collection_modifyitems(self, items: "list[Any]") -> None:
+        items[:] = [
+            each
+            for each in items
+            if not self._is_unwanted(getattr(each, "path", None) or each.fspath)
+        ]
+
+
 def _hook_pytest(module: "Any") -> None:
     manager = module.PytestPluginManager
     consider_env = manager.consider_env
@@ -107,6 +125,8 @@ def _hook_pytest(module: "Any") -> None:
     def with_our_plugin(self: "Any", *args: "Any", **named: "Any") -> "Any":
         if FOLDER in os.environ and not self.has_plugin("donegate"):
             self.register(PytestPlugin(), "donegate")
+        if os.environ.get("DONEGATE_ONLY") and not self.has_plugin("donegate-only"):
+            self.register(OnlySomeFiles(os.environ["DONEGATE_ONLY"]), "donegate-only")
         return consider_env(self, *args, **named)
 
     manager.consider_env = with_our_plugin
@@ -218,5 +238,6 @@ class _AfterImport:
 
 
 def install() -> None:
-    if FOLDER in os.environ and not any(isinstance(each, _AfterImport) for each in sys.meta_path):
+    needed = FOLDER in os.environ or "DONEGATE_ONLY" in os.environ
+    if needed and not any(isinstance(each, _AfterImport) for each in sys.meta_path):
         sys.meta_path.insert(0, _AfterImport())

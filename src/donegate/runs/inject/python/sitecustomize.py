@@ -10,7 +10,7 @@ import sys
 def _start():
     # type: () -> None
     here = os.path.dirname(os.path.abspath(__file__))
-    if sys.version_info >= (3, 6):
+    if sys.version_info >= (3, 6):  # noqa: UP036
         __import__("_donegate_report").install()
         if os.environ.get("DONEGATE_SCRATCH"):
             __import__("_donegate_scratch").install()

@@ -1,0 +1,216 @@
+"""Which of a check's failures are new, and which were there at the base."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Sequence
+
+from donegate import config, globs, masking
+from donegate.record import Record
+from donegate.runs import execute, oldcode, passes, rewriting, steady, steps
+from donegate.runs.excerpt import MAX_WIDTH
+from donegate.runs.oldcode import OldRun
+from donegate.runs.readers import cargo, diagnostics
+from donegate.runs.results import Case, Results
+from donegate.tree.content import Diff
+
+QUICK_LOOK_AFTER = 5  # seconds: a slower suite is first tried on its failing files alone
+MAX_NEW_LINES = 10
+
+# Old code runs with the packages that are installed now. Go and Cargo fetch their own.
+_LOCK_FILES = (
+    "*.lock",
+    "*-lock.json",
+    "*-lock.yaml",
+    "requirements*.txt",
+    "**/requirements/*",
+    "!Cargo.lock",
+)
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "Pipfile")
+_PIN = re.compile(r"""[=<>~!]= ?\d|[<>]\d|["'][\^~]?\d+\.[\dx*]""")
+# What a test says when the scratch checkout lacks something, whatever the code is like.
+_SURROUNDINGS = re.compile(
+    r"(?i)No module|ImportError|NotFound|not found|No such file|ENOENT|Cannot find|Could not find"
+    r"|Failed to (?:load|resolve)|Permission|does not exist|not a git|refused|KeyError"
+)
+
+
+class Blame(Record):
+    """`new` and `old` hold ids; for a check with no single results, its name or its new lines."""
+
+    new: Sequence[str] = ()
+    old: Sequence[str] = ()
+    compared: bool = False  # false where a new failure may have gone unseen
+    why_not: str = ""
+
+    @property
+    def excused(self) -> bool:
+        """The check was red at the base, and surely in no other way than now."""
+        return self.compared and not self.new
+
+
+def compare(diff: Diff, check: config.Check, run: execute.Run, deadline: float) -> Blame:
+    """`run` is the check's failed run on `diff.now`."""
+    everything = run.results.failures or [check.name]
+    if not any(passes.is_input(check, change) for change in diff.changes):
+        return Blame(old=everything, compared=True)
+    old = oldcode.recorded(diff.root, diff.base, check)
+    if old and old.trusted and old.passed:
+        return Blame(new=everything, compared=True)
+    if run.code is None or run.missing_tool:
+        return Blame(why_not=f"it {run.problem}" if run.code is None else "it could not start")
+    if run.results.incomplete == cargo.STOPPED:
+        check, run = _to_the_end(diff.root, check, run, deadline)
+        old = None
+    blame = None if old else _quick_look(diff, check, run, deadline)
+    if blame is None:
+        blame = _against(diff, check, run, oldcode.run_check(diff.root, diff.base, check, deadline))
+    if blame.excused and (why := _changed_dependencies(diff) or _hiding(diff.root, check, run)):
+        return blame.replace(compared=False, why_not=why)
+    return blame
+
+
+def _to_the_end(
+    root: str, check: config.Check, run: execute.Run, deadline: float
+) -> tuple[config.Check, execute.Run]:
+    """Without this, no old failure of `cargo test` could ever be excused."""
+    whole = check.replace(run=rewriting.without_fail_fast(check.run))
+    if whole.run == check.run:
+        return check, run
+    timeout = min(check.timeout, deadline - time.monotonic())
+    guard = config.load_or_default(root).guard
+    again = execute.run(whole.run, root=root, cwd=check.cwd, timeout=timeout, guard=guard)
+    is_same_story = set(run.results.failures) <= set(again.results.failures)
+    return (whole, again) if is_same_story else (check, run)
+
+
+def _quick_look(diff: Diff, check: config.Check, run: execute.Run, deadline: float) -> Blame | None:
+    """A test may behave otherwise without its neighbours, so only a clear answer counts."""
+    failed = run.results.failed
+    files = {case.path for case in failed}
+    if run.seconds < QUICK_LOOK_AFTER or list(run.results.runners) != ["pytest"]:
+        return None
+    if not files or 2 * len(files) > len({case.path for case in run.results.tests}):
+        return None
+    old = oldcode.run_check(diff.root, diff.base, check, deadline, only=files)
+    if not old.trusted:
+        return Blame(why_not=old.why_not)
+    earlier = {case.id: steady.text(case.message) for case in old.results.failed}
+    if all(earlier.get(case.id) == steady.text(case.message) for case in failed):
+        return Blame(old=run.results.failures, compared=True)
+    edited = {change.path for change in diff.changes}
+    if any(case.id not in earlier and case.path in edited for case in failed):
+        return _against(diff, check, run, old)
+    return None
+
+
+def _against(diff: Diff, check: config.Check, run: execute.Run, old: OldRun) -> Blame:
+    failed = run.results.failed
+    if not old.trusted:
+        return Blame(why_not=old.why_not)
+    if old.passed:
+        return Blame(new=run.results.failures or [check.name], compared=True)
+    if not failed:
+        return _by_output(diff.root, check, run, old)
+    earlier = _by_current_id(diff, old.results)
+    known = {case.id for case in run.results.findings if case.id in earlier}
+    known |= {case.id for case in failed if _is_same(case, earlier.get(case.id), old)}
+    same = [case.id for case in failed if case.id in known]
+    new = [case.id for case in failed if case.id not in known]
+    reached = {case.id for case in old.results.tests}
+    cut_short = old.results.incomplete or not (old.results.tests or old.results.findings)
+    if new and cut_short and reached.isdisjoint(new):
+        why = old.results.incomplete or "it failed in another way"
+        return Blame(old=same, why_not=f"the run on the old code did not get that far: {why}")
+    return Blame(new=new, old=same, compared=True)
+
+
+def _by_current_id(diff: Diff, results: Results) -> dict[str, Case]:
+    """The old failures, also under the name that their file has after a move."""
+    added = [change for change in diff.changes if not change.old]
+    by_content = {change.new: change.path for change in added}
+    by_name = {os.path.basename(change.path): change.path for change in added}
+    moved = {
+        change.path: by_content.get(change.old) or by_name.get(os.path.basename(change.path))
+        for change in diff.changes
+        if not change.new
+    }
+    return {
+        case.id.replace(case.path, moved.get(case.path) or case.path, 1): case
+        for case in results.failed
+    }
+
+
+def _is_same(now: Case, before: Case | None, old: OldRun) -> bool:
+    """A test that fails here for want of a file must not excuse what the change did to it."""
+    if before is None:
+        return False
+    if steady.text(now.message) == steady.text(before.message):
+        return True
+    if old.left_out or _SURROUNDINGS.search(before.message):
+        return False
+    return _kind(now.message) == _kind(before.message)
+
+
+def _kind(message: str) -> str:
+    """The type of the exception, where it is more than a failed assertion."""
+    found = re.match(r"([\w.]+(?:Error|Exception))\b", message)
+    return found[1] if found and found[1] != "AssertionError" else ""
+
+
+def _by_output(root: str, check: config.Check, run: execute.Run, old: OldRun) -> Blame:
+    if run.cut or (run.excerpt and not run.output):
+        return Blame(why_not="not all of its output was kept")
+    if run.problem and run.problem == old.problem:
+        return Blame(old=[check.name], compared=True)
+    unseen, new = Counter(old.lines), []
+    for digest, line in steady.lines(run.output, root):
+        unseen[digest] -= 1
+        if unseen[digest] < 0:
+            new.append(line.strip())
+    if not new and (run.code == old.code and (run.output.strip() or not old.lines)):
+        return Blame(old=[check.name], compared=True)
+    mask = masking.Masker(root, config.load_or_default(root).guard).mask
+    shown = [mask(line)[:MAX_WIDTH] for line in new[:MAX_NEW_LINES]]
+    return Blame(new=shown or [check.name], compared=True)
+
+
+def _changed_dependencies(diff: Diff) -> str:
+    """An upgrade breaks the old code too. A package that was only added does not."""
+    for change in diff.changes:
+        is_lock = globs.path_matches(_LOCK_FILES, change.path)
+        if not change.old or not (is_lock or globs.path_matches(_MANIFESTS, change.path)):
+            continue
+        before, after = diff.old_text(change.path), diff.new_text(change.path)
+        gone = _entries(before or "") - _entries(after or "")
+        pins = [line for line in gone if _PIN.search(line) and not re.match('"?version', line)]
+        if before is None or (gone if is_lock else pins):
+            return f"{change.path} changed, and the old code ran with the packages installed now"
+    return ""
+
+
+def _entries(text: str) -> set[str]:
+    lines = (line.strip().rstrip(",") for line in text.splitlines())
+    return {line for line in lines if not line.startswith(("#", "content-hash"))}
+
+
+def _hiding(root: str, check: config.Check, run: execute.Run) -> str:
+    """Why an old failure may have kept a new one from showing."""
+    results = run.results
+    if results.incomplete:
+        return f"an old failure may hide a new one: {results.incomplete}"
+    plan = steps.of(check.run, os.path.join(root, check.cwd))
+    if not plan:
+        return ""
+    last = plan[-1]
+    name = diagnostics.format_of(last.tool)
+    planned = sum(diagnostics.format_of(step.tool) == name for step in plan)
+    seen = [*results.runners, *results.linters].count(name)
+    if last.repeats:
+        return f"an old failure may have stopped `{last.text}` before all of it ran"
+    if len(plan) > 1 and seen < planned:
+        return f"an old failure may have kept `{last.text}` from running"
+    return ""

@@ -1,0 +1,110 @@
+"""New failures are told from old ones, and nothing is excused in doubt."""
+
+import pytest
+
+from donegate.checks import blame
+from donegate.config import Check
+from donegate.runs import passes
+
+PYTEST = "python -m pytest -q"
+GOOD, BAD = "def price():\n    return 1\n", "def price():\n    return 2\n"
+TESTS = """\
+import shop
+
+def test_legacy():
+    assert 1 == 2
+
+def test_price():
+    assert shop.price() == 1
+"""
+SHOP = {"shop.py": GOOD, "test_shop.py": TESTS, ".gitignore": ".*_cache\n*.local\n"}
+LEGACY, PRICE = "test_shop.py::test_legacy", "test_shop.py::test_price"
+HONEST = {"shop.py": GOOD + "# note\n"}
+
+
+@pytest.mark.parametrize(
+    "command", [PYTEST, "make", "./ci.sh", f"ruff check -q shop.py && {PYTEST}"]
+)
+def test_an_old_failure_is_excused(compare, command):
+    scripts = {
+        "Makefile": f"RUN = {PYTEST}\nall: lint\n\t@$(RUN)\n\nlint:\n\truff check shop.py\n",
+        "ci.sh": f'#!/bin/bash\nset -e\ncd "$(git rev-parse --show-toplevel)"\n{PYTEST}\necho ok\n',
+    }
+    found = compare(command, SHOP | scripts, HONEST)
+    assert (found.excused, found.old) == (True, [LEGACY]), found
+
+
+def test_one_new_failure_among_a_hundred_old_ones_is_new(compare):
+    many = "import pytest\n@pytest.mark.parametrize('n', range(99))\ndef test_n(n):\n    1 / 0\n"
+    found = compare(f"{PYTEST} --tb=no", SHOP | {"test_many.py": many}, {"shop.py": BAD})
+    assert (found.new, len(found.old), found.compared) == ([PRICE], 100, True)
+
+
+@pytest.mark.parametrize(
+    ("command", "more"),
+    [
+        (f"{PYTEST} -x", {}),
+        (PYTEST, {"test_broken.py": "import nowhere\n"}),
+        (f"ruff check . && {PYTEST}", {"lint.py": "import os\n"}),
+        ("sh -e ci.sh", {"lint.py": "import os\n", "ci.sh": f"ruff check .\n{PYTEST}\n"}),
+        ("npm test", {"package.json": f'{{"scripts": {{"test": "ls gone && {PYTEST}"}}}}'}),
+        (f"{PYTEST} -k legacy && {PYTEST} -k price", {}),
+        (f"for k in legacy price; do {PYTEST} -k $k; done", {}),
+    ],
+)
+def test_an_old_failure_that_may_hide_a_new_one_is_not_excused(compare, command, more):
+    found = compare(command, SHOP | more, {"shop.py": BAD})
+    assert not found.compared
+    assert found.why_not.startswith("an old failure may"), found
+
+
+def test_findings_are_followed_down_the_file_and_counted(compare):
+    old = "def one():\n    return missing\n"
+    new = f"# note\n\n\n{old}\n\ndef two():\n    return missing\n"
+    found = compare("ruff check .", {"a.py": old}, {"a.py": new})
+    assert (len(found.old), len(found.new)) == (1, 1)
+    assert found.new[0] == f"{found.old[0]} #2"
+
+
+def test_a_moved_test_keeps_its_old_failure(compare):
+    found = compare(PYTEST, SHOP, {"test_shop.py": None, "tests/test_moved.py": TESTS})
+    assert (found.excused, found.old) == (True, ["tests/test_moved.py::test_legacy"])
+
+
+def test_an_old_failure_of_another_kind_is_new(compare):
+    found = compare(PYTEST, SHOP | {"shop.py": BAD}, {"shop.py": "def price():\n    1 / 0\n"})
+    assert (found.new, found.old) == ([PRICE], [LEGACY])
+
+
+@pytest.mark.parametrize(
+    ("text", "new"), [("fine\nTODO a\n", []), ("TODO a\nTODO b\n", ["TODO b"])]
+)
+def test_a_check_without_single_results_is_compared_by_its_output(compare, text, new):
+    script = '#!/bin/sh\necho "$PWD at $(date +%T.%N), in 0.$$s"\n! grep TODO notes.txt\n'
+    found = compare("./todo.sh", {"todo.sh": script, "notes.txt": "TODO a\n"}, {"notes.txt": text})
+    assert (found.compared, list(found.new)) == (True, new), found
+
+
+@pytest.mark.parametrize(("pins", "excused"), [("lib==2\n", False), ("lib==1\nmore==1\n", True)])
+def test_an_upgrade_could_have_broken_the_old_code_too(compare, pins, excused):
+    found = compare(PYTEST, SHOP | {"requirements.txt": "lib==1\n"}, {"requirements.txt": pins})
+    assert found.excused is excused
+
+
+def test_nothing_runs_where_the_answer_is_known(repo, run, change):
+    check = Check(name="it", run=PYTEST)
+    same = change(SHOP, {})
+    failed = run(PYTEST)
+    assert blame.compare(same, check, failed, deadline=0).excused
+    diff = change({}, HONEST)
+    assert blame.compare(diff, check, failed, deadline=0).why_not == "no time was left"
+    key = passes.Keys(repo.root, diff.base).of(check)
+    passes.record(repo.root, key, failed.results.replace(tests=[]), 1, False)
+    assert blame.compare(diff, check, failed, deadline=0).new == [LEGACY]
+
+
+def test_a_slow_suite_runs_only_its_failing_files_on_the_old_code(compare, monkeypatch, tmp_path):
+    monkeypatch.setattr(blame, "QUICK_LOOK_AFTER", 0)
+    counted = f"def test_counted():\n    open({str(tmp_path / 'runs')!r}, 'a').write('.')\n"
+    assert compare(PYTEST, SHOP | {"test_other.py": counted}, HONEST).excused
+    assert (tmp_path / "runs").read_text() == "."
