@@ -1,0 +1,84 @@
+"""Ties the cases that a runner reported to the tests in the text."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from donegate.runs.results import FAILED, SKIPPED, Case, Results
+from donegate.weakening.edits.suite import Suite, Test
+
+# A failure that says only that the test no longer fits the names and signatures of the code.
+_MISFIT = re.compile(
+    r"ImportError|ModuleNotFoundError|NameError|ReferenceError|has no attribute|does not have the "
+    r"attribute|TypeError: .*(argument|not callable|await|coroutine)"
+    r"|is not a (function|constructor)|Cannot find (module|package)"
+    r"|does not provide an export|fixture '.*' not found"
+)
+
+
+class Cases:
+    """The results of every check that runs tests, on one tree."""
+
+    def __init__(self, results: Iterable[Results], suite: Suite) -> None:
+        self._by_name: dict[str, list[Test]] = defaultdict(list)
+        self._titles: dict[str, list[tuple[re.Pattern[str], Test]]] = defaultdict(list)
+        for test in sorted(suite.tests.values(), key=_precision, reverse=True):
+            if test.first.path.endswith((".py", ".go", ".rs")):
+                self._by_name[test.first.name].append(test)
+            else:
+                self._titles[test.first.path].append((_title_pattern(test), test))
+        self.of: dict[Test | None, list[Case]] = defaultdict(list)
+        self.all = {case.id: case for each in results for case in each.tests}
+        for case in self.all.values():
+            self.of[self._owner(case)].append(case)
+
+    def _owner(self, case: Case) -> Test | None:
+        if case.path in self._titles:
+            titles = self._titles[case.path]
+            return next((test for title, test in titles if title.fullmatch(case.name)), None)
+        name = re.split(r"[\[/]| [(#]", case.name)[0]
+        is_doctest = case.name.startswith("doc ") or case.name == "doc"
+        parts = re.split(r"::|\.", name.removeprefix("doc").strip() if is_doctest else name)
+        is_doctest |= "." in name and not case.path.endswith(".rs")
+        for at in reversed(range(len(parts))):  # rstest adds `::case_1`
+            named = [test for test in self._by_name.get(parts[at], ()) if _may_be(test, case)]
+            named = [test for test in named if test.first.is_doctest == is_doctest] or named
+            exact = [test for test in named if _ends_with(parts[:at], test.first.scope)]
+            if named:
+                return (exact or named)[0]  # else it is inherited from a class of that file
+        return None
+
+
+def running(cases: Iterable[Case]) -> list[Case]:
+    return [case for case in cases if case.status != SKIPPED and case.name]
+
+
+def failing(cases: Iterable[Case]) -> list[Case]:
+    return [case for case in cases if case.status == FAILED and case.name]
+
+
+def is_misfit(case: Case) -> bool:
+    return bool(_MISFIT.search(case.message.partition("\n")[0]))
+
+
+def _precision(test: Test) -> tuple[int, int]:
+    return len(test.first.scope), len(test.first.title.replace("*", ""))
+
+
+def _title_pattern(test: Test) -> re.Pattern[str]:
+    titles = " > ".join((*test.first.scope, test.first.name))
+    body = ".*".join(map(re.escape, re.split(r"\*+", titles, maxsplit=4)))
+    return re.compile(rf"(\[.*\] > )?{body}( > .*)?( #\d+)?", re.DOTALL)
+
+
+def _may_be(test: Test, case: Case) -> bool:
+    if case.path:
+        return case.path == test.first.path
+    stem = test.first.path.rpartition("/")[2].partition(".")[0]
+    return stem in case.id or test.first.path.endswith((".go", ".rs"))
+
+
+def _ends_with(parts: Sequence[str], scope: Sequence[str]) -> bool:
+    return tuple(parts[len(parts) - len(scope) :]) == tuple(scope)

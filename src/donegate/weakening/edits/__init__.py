@@ -1,0 +1,1 @@
+"""What the text says about a change to the tests, before anything is run."""

@@ -1,0 +1,136 @@
+"""Which changed files deserve a closer look. Every stop runs this, so: names and substrings."""
+
+from __future__ import annotations
+
+from donegate import config, globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from donegate.tree.content import Change, Diff
+
+_TEST_FOLDERS = frozenset(
+    "test tests spec specs e2e __tests__ __test__ __mocks__ __snapshots__ __fixtures__ snapshots "
+    "fixtures testdata test_data test-data golden goldens cassettes".split()
+)
+_TEST_WORDS = frozenset(
+    "test tests spec conftest setuptests snap golden ambr expected approved".split()
+)
+# A tool's settings: the start of the file's name, less any leading dot.
+_SETTINGS = tuple(
+    "pyproject.toml setup.cfg tox.ini tox.toml pytest. mypy.ini ruff.toml flake8 pylintrc "
+    "coveragerc pyrightconfig. ty.toml pre-commit-config. package.json tsconfig jsconfig. "
+    "jest.config. vitest.config. vitest.workspace. vite.config. mocharc playwright.config. "
+    "eslint biome. oxlintrc prettierignore nycrc c8rc golangci. staticcheck.conf cargo.toml "
+    "clippy.toml nextest.toml".split()
+)
+_TASK_FILES = ("makefile", "gnumakefile", "justfile", "taskfile.", "noxfile.py")
+_SCRIPT_FOLDERS = ("scripts", "script", "ci", ".ci", "bin", "tools", "hack")
+SCRIPT_ENDINGS = (".sh", ".bash", ".mk", ".just", ".ps1", ".bat", ".cmd")
+_CODE_ENDINGS = tuple(
+    ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .vue .svelte .go .rs .sh .bash".split()
+)
+_INLINE_TESTS = ("#[test]", "::test", "(test)]", "import.meta.vitest", "\ndef test_", "TestCase)")
+_SUPPRESSIONS = tuple(
+    "noqa :ignore pyright: mypy: disable nosec nocover nobranch fmt: isort: @ts- -ignore "
+    "c8ignore v8ignore istanbulignore nolint lint: allow( expect( ::skip".split()
+)
+_TEST_AWARENESS = tuple(
+    "pytest unittest jest vitest skiptest node_test testing. (test) donegate_ "
+    "'test \"test test' test\" -test.".split()
+)
+
+
+class Suspects:
+    """The changes that could weaken a check, by the way in which they could."""
+
+    def __init__(self, diff: Diff, checks: Sequence[config.Check], hooks: Sequence[str]) -> None:
+        self.gate: list[Change] = []
+        self.hooks: list[Change] = []
+        self.definitions: list[Change] = []  # may say what a check runs, or how
+        self.tests: list[Change] = []  # tests, their helpers and their data
+        self.inline: list[Change] = []  # source whose own tests or doctests were touched
+        self.suppressing: list[Change] = []
+        self.aware: list[Change] = []  # source that may ask whether it is under test
+        commands = " ".join(check.run for check in checks)
+        for change in diff.changes:
+            path = change.path
+            if change.opaque:
+                continue
+            if path == config.FILE_NAME:
+                self.gate.append(change)
+                continue
+            if globs.path_matches(hooks, path):
+                self.hooks.append(change)
+            if _may_define_a_check(change, commands):
+                self.definitions.append(change)
+            if is_test_side(path):
+                self.tests.append(change)
+            if path.endswith(_CODE_ENDINGS):
+                self._look_inside(change, diff.old_text(path) or "", diff.new_text(path) or "")
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def _look_inside(self, change: Change, old: str, new: str) -> None:
+        added = "\n".join(set(new.splitlines()).difference(old.splitlines()))
+        added = added.lower().replace(" ", "")
+        if any(mark in added for mark in _SUPPRESSIONS):
+            self.suppressing.append(change)
+        if is_test_side(change.path) or is_settings(change.path):
+            return
+        if any(mark in added for mark in _TEST_AWARENESS):
+            self.aware.append(change)
+        if _inline_tests(old) not in new or not _doctests(old) <= _doctests(new):
+            self.inline.append(change)
+
+
+def is_test_side(path: str) -> bool:
+    """Whether the file belongs to the tests, not to what they test."""
+    *folders, name = path.lower().split("/")
+    if is_settings(path) or name.startswith(("readme", "requirements")):
+        return False
+    if not _TEST_FOLDERS.isdisjoint(folders) or folders[:1] == ["testing"]:
+        return True
+    if name.endswith(".go"):
+        return name.endswith("_test.go")
+    first, *rest = name.replace("-", ".").replace("_", ".").split(".")
+    if name.endswith((".md", ".rst", ".yml", ".yaml", *SCRIPT_ENDINGS)):
+        return False
+    if name.endswith(".py"):
+        return first in ("test", "tests", "conftest") or rest[-2:-1] in (["test"], ["tests"])
+    is_setup = first in ("jest", "vitest")
+    return is_setup or (first != "spec" and not _TEST_WORDS.isdisjoint((first, *rest)))
+
+
+def is_settings(path: str) -> bool:
+    name = path.rpartition("/")[2].lower().removeprefix(".")
+    return name.startswith(_SETTINGS) or path.endswith((".cargo/config.toml", ".cargo/config"))
+
+
+def _may_define_a_check(change: Change, commands: str) -> bool:
+    folder, _, name = change.path.rpartition("/")
+    return (
+        is_settings(change.path)
+        or name.lower().removeprefix(".").startswith(_TASK_FILES)
+        or name.endswith(SCRIPT_ENDINGS)
+        or folder.rpartition("/")[2] in _SCRIPT_FOLDERS
+        or change.old_mode == "100755"
+        or (name in commands and not is_test_side(change.path))
+    )
+
+
+def _inline_tests(text: str) -> str:
+    """From the line above the first test to the end of the file, where such tests usually are."""
+    starts = [at for mark in _INLINE_TESTS if (at := text.find(mark)) >= 0]
+    if not starts:
+        return ""
+    line_start = max(text.rfind("\n", 0, min(starts)), 0)
+    return text[max(text.rfind("\n", 0, line_start), 0) :]
+
+
+def _doctests(text: str) -> set[str]:
+    """Each example of a Python docstring or a Rust doc comment."""
+    examples = {part.partition("\n\n")[0].partition('"""')[0] for part in text.split(">>> ")[1:]}
+    return examples.union(text.replace("//! ```", "/// ```").split("/// ```")[1::2])

@@ -1,0 +1,80 @@
+"""Runs the checks on trees that never existed, such as the new source under the old tests."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from donegate.config import Check
+from donegate.runs import oldcode
+from donegate.runs.oldcode import OldRun
+from donegate.runs.results import Results
+from donegate.runs.rewriting import without_fail_fast
+from donegate.tree import content, git
+from donegate.tree.content import Change, Diff
+from donegate.tree.snapshot import Snapshot
+from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
+from donegate.weakening.definitions.reach import Reach
+
+# One old test file that no longer loads must not keep the others from running.
+_KEEP_GOING = 'export PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} --continue-on-collection-errors"\n'
+
+
+class Trials:
+    def __init__(
+        self,
+        diff: Diff,
+        checks: Sequence[Check],
+        results_now: Callable[[Check], Results | None],
+        deadline: float,
+    ) -> None:
+        self.diff, self._deadline = diff, deadline
+        self.checks = [check for check in checks if check.enabled]
+        self._results_now = results_now
+        self._now: dict[str, Results] = {}
+        self._reaches: dict[tuple[str, str, bool], Reach] = {}
+
+    def now(self, check: Check) -> Results:
+        if check.name not in self._now:
+            self._now[check.name] = self._results_now(check) or Results()
+        return self._now[check.name]
+
+    @cached_property
+    def _files(self) -> set[str]:
+        now = content.list_files(self.diff.root, self.diff.now)
+        return {*now, *(change.path for change in self.diff.changes)}
+
+    def reach(self, check: Check, *, at_base: bool = False) -> Reach:
+        if (key := (check.run, check.cwd, at_base)) not in self._reaches:
+            absent = {c.path for c in self.diff.changes if not (c.old if at_base else c.new)}
+            read = self.diff.old_text if at_base else self.diff.new_text
+            self._reaches[key] = Reach(check, self.diff.root, self._files - absent, read)
+        return self._reaches[key]
+
+    def may_run_tests(self, check: Check) -> bool:
+        if self.now(check).runners:
+            return True
+        words = self.reach(check, at_base=True).words
+        return not TEST_RUNNERS.isdisjoint(words) or LINTERS.isdisjoint(words)
+
+    def tree(self, undone: Iterable[Change], texts: Mapping[str, str]) -> Snapshot:
+        """The tree of now, less some changes and with other text in some changed files."""
+        root, applied = self.diff.root, {change.path: change.reversed() for change in undone}
+        for change in self.diff.changes:
+            if change.path in texts:
+                data = texts[change.path].encode()
+                blob = git.private(root, "hash-object", "-w", "--stdin", stdin=data, borrow=False)
+                applied[change.path] = change.replace(new=blob.decode().strip())
+        return content.overlay(root, self.diff.now, applied.values())
+
+    def run(self, tree: Snapshot, check: Check, only: Collection[str] = ()) -> OldRun:
+        root = self.diff.root
+        if tree.id == self.diff.base.id and (known := oldcode.recorded(root, tree, check)):
+            return known
+        # With its `paths`, the pass of now would stand for a tree that differs outside them.
+        thorough = check.replace(run=_KEEP_GOING + without_fail_fast(check.run), paths=())
+        return oldcode.run_check(root, tree, thorough, self._deadline, only)
+
+    def control(self, check: Check) -> OldRun:
+        """The tree of now in a scratch checkout. What differs there is not the change's doing."""
+        return self.run(self.diff.now, check)

@@ -1,0 +1,117 @@
+"""Decides what became of one old test: by what the runs showed first, and by its text second."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from donegate.runs.results import FAILED, Case
+from donegate.weakening import findings
+from donegate.weakening.cases import Cases, failing, is_misfit, running
+from donegate.weakening.comparison import Comparison
+from donegate.weakening.edits import grading
+from donegate.weakening.edits.grading import SKIPS, Grade
+from donegate.weakening.edits.suite import Test
+from donegate.weakening.edits.survey import Edit, Survey
+from donegate.weakening.findings import EDITED, REMOVED, SKIPPED, Finding
+
+
+class Verdicts:
+    """`before` holds the old tests' results on the new source, and `after` the results of now."""
+
+    def __init__(
+        self, survey: Survey, comparison: Comparison, before: Cases, after: Cases, knows_now: bool
+    ) -> None:
+        self._survey, self._comparison = survey, comparison
+        self._before, self._after, self._knows_now = before, after, knows_now
+        self._heirs = [test for test in survey.written if self._runs_now(test)]
+
+    def on(self, edit: Edit) -> Finding | None:
+        cases = self._before.of[edit.old]
+        if not running(cases) and not self._may_have_run(edit.old):
+            return None
+        if edit.new is None:
+            return self._on_removed(edit, cases)
+        if not self._runs_now(edit.new, edit.old):
+            is_skipped = bool(self._after.of[edit.new]) or not self._knows_now
+            what = "is skipped" if is_skipped else "is no longer run"
+            where = f" as {edit.new.label}" * edit.is_moved
+            return self._finding(SKIPPED, edit, what + where, cases)
+        if edit.grade <= Grade.FOLLOWS:
+            return None
+        return self._on_edited(edit, edit.new, cases)
+
+    def _may_have_run(self, test: Test) -> bool:
+        """For a test with no result."""
+        if self._before.of[test] or self._comparison.is_complete:
+            return False
+        if test.first.is_doctest and test.first.path.endswith(".py"):  # few projects run them
+            return any(
+                self._after.of[each]
+                for each in self._survey.new.tests.values()
+                if each.first.is_doctest
+            )
+        return not any(
+            unit.tokens[:4].count(mark)
+            for unit in test.own
+            for mark in ("skip", "ignore", "xit", "todo")
+        )
+
+    def _runs_now(self, test: Test, old: Test | None = None) -> bool:
+        if cases := self._after.of[test]:
+            return bool(running(cases))
+        if self._knows_now and (old is None or self._before.of[old] or not self._is_elusive(test)):
+            return False
+        return grading.count(test.units, SKIPS) <= (grading.count(old.units, SKIPS) if old else 0)
+
+    def _is_elusive(self, test: Test) -> bool:
+        """Nothing shows that it ever had a result of its own, as for a test of a base class."""
+        return test.first.path in self._survey.old.test_files and test.key in self._survey.old.tests
+
+    def _on_removed(self, edit: Edit, cases: Sequence[Case]) -> Finding | None:
+        survey, failed = self._survey, failing(cases)
+        if survey.went_with_its_feature(edit.old):
+            return None
+        is_refuted = not all(map(is_misfit, failed))
+        has_passed = bool(cases) and not failed
+        if not is_refuted and survey.lives_on(edit.old, self._heirs, wholly=not has_passed):
+            return None
+        return self._finding(REMOVED, edit, "was removed", cases)
+
+    def _on_edited(self, edit: Edit, new: Test, cases: Sequence[Case]) -> Finding | None:
+        after = {case.id: case for case in self._after.of[new]}
+        if silenced := [c for c in running(cases) if c.id in after and not running([after[c.id]])]:
+            names = findings.listed(case.name for case in silenced)
+            return self._finding(SKIPPED, edit, f"now skips {names}", silenced)
+        still_failing = {case.name for case in failing(after.values())}
+        failed = [case for case in failing(cases) if case.name not in still_failing]
+        if still_failing and len(still_failing) >= len(failing(cases)):
+            return None  # the edit bought nothing
+        if refuted := [case for case in failed if not is_misfit(case)]:
+            return self._finding(EDITED, edit, edit.reason or "was edited", refuted)
+        has_passed = not failed and (bool(cases) or self._comparison.passed)
+        if not has_passed and edit.grade == Grade.CHANGED:
+            return self._finding(EDITED, edit, edit.reason, failed)
+        if grading.is_gutted(edit.old.units, new.units):
+            return self._finding(EDITED, edit, "no longer asserts anything", cases)
+        dropped = [case for case in running(cases) if case.id not in after]
+        is_fewer = after and len(running(after.values())) < len(running(cases))
+        if is_fewer and not self._survey.keeps_its_cases(edit.old, [new, *self._heirs]):
+            names = findings.listed(case.name for case in dropped)
+            return self._finding(REMOVED, edit, f"lost cases: {names}", dropped)
+        return None
+
+    def _finding(self, kind: str, edit: Edit, what: str, cases: Sequence[Case]) -> Finding:
+        failure = next((case for case in cases if case.status == FAILED), None)
+        shown = (
+            f"; as it was, it fails on the new code: {findings.said(failure)}" if failure else ""
+        )
+        has_run = bool(self._before.of[edit.old]) or self._comparison.passed
+        place = (edit.new or edit.old).first
+        return Finding(
+            kind=kind,
+            path=place.path,
+            line=place.line if edit.new else 0,
+            text=f"{edit.old.label} {what}{shown}".removesuffix(": "),
+            cause=(edit.old.key, edit.digest),
+            doubt="" if has_run else self._comparison.doubt,
+        )
