@@ -48,10 +48,8 @@ def check(handler: Handler, scripts: Mapping[Path, str]) -> Iterator[Finding]:
         message = "PermissionRequest ignores exit codes."
         yield handler.finding("cannot-block", message, "Move the guard to PreToolUse, and exit 2.")
     elif event in reference.AFTER_TOOL:
-        if (
-            (says_no
-            and (exits_1 or exits_2))
-            or re.search(r"permissionDecision\W+deny", handler.text)
+        if (says_no and (exits_1 or exits_2)) or re.search(
+            r"permissionDecision\W+deny", handler.text
         ):
             message = f"{event} runs after the tool, so it cannot refuse the call."
             yield handler.finding("cannot-block", message, "Move the guard to PreToolUse.")

@@ -1,0 +1,152 @@
+"""A check's `paths`. They start from everything, and lose only what no code or setting names."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from functools import cached_property
+
+from donegate.setup.proposals.project import Language, Project, is_below, upward
+
+_PROSE = ("md", "rst")
+_PROSE_FOLDERS = ("docs", "doc")
+_SETTINGS = ("*.toml", "*.cfg", "*.ini", "*.json", "*.yaml", "*.yml", "*.sh", "*.mod", "*.work")
+# Files that name others without making a check read them.
+_INERT = (
+    *("*.md", "*.rst", "*.lock", "*-lock.*", "*.sum", "*LICENSE*", "*CODEOWNERS", "*ignore"),
+    *(".git*", ".claude/*", "*.editorconfig", ".pre-commit-config.yaml", ".readthedocs.y*"),
+    *("*MANIFEST.in", "*PKG-INFO", "*.egg-info/*", "*mkdocs.y*", "doc*/conf.py", "doc*/*ake*"),
+    *("*docker-compose*", "*compose.y*", "*/go.sum", "/README*", "/CHANGE*", "*node_modules/*"),
+)
+# Most of a manifest is about packaging. Only its part about checks can make one read prose.
+_PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "noxfile.py")
+_PYTEST_PART = re.compile(r"(?ms)^\[(?:tool[.:])?pytest.*?(?=^\[(?!tool.pytest)|\Z)|pytest-[\w-]+")
+_NODE_PART = re.compile(
+    r'(?m)^.*"(?:pre|post)?(?:test|lint|type)[^"]*"\s*:\s*".*|"[^"]*eslint[^"]*"'
+)
+# Signs that some prose file is read, whichever it is.
+_ANY_PROSE = re.compile(
+    r"""[*"'`\\}]\.(md|rst)\b|\.[{(][\w,|]*\b(md|rst)\b|(ext|suffix|ends_?with).*["'](md|rst)["']"""
+    r"|doctest.glob|sybil|mktestdocs|phmdoctest"
+    r"|pytest.(examples|markdown|codeblocks|doctestplus)|eslint[\w/-]*(markdown|mdx)|skeptic"
+    r"|ls-files|go:embed.*[ :][*.](\s|$)|codespell_lib",
+    re.IGNORECASE,
+)
+_CLUES = (
+    r"md\b|rst\b|docs?\b|doctest|sybil|markdown|mdx|codeblocks|pytest.examples|skeptic|ls-files"
+    r"|go:embed|codespell_lib"
+)
+_ONLY_TALK = re.compile(
+    r"^\s*(#(?!!?\[)|//(?!go:embed)|/?\*\s|\"?(readme|long.description\w*|license.files?)\"?\s*[=:]).*"
+    r"|\w+://\S+|``[^`]+``",
+)
+_WORKSPACE_SIGNS = ("go.work", "pnpm-workspace.yaml", "uv.lock", "tsconfig.base.json")
+
+
+class Inputs:
+    def __init__(self, project: Project, languages: list[Language]) -> None:
+        self._project = project
+        self._workspaces = {language: project.workspaces(language) for language in languages}
+
+    def of(self, folder: str, language: Language) -> list[str]:
+        """Empty stands for everything."""
+        others = sorted({each for folders in self._workspaces.values() for each in folders})
+        apart = [each for each in others if self._is_apart(each, folder, language)]
+        apart = [each for each in apart if not any(is_below(each, other) for other in apart)]
+        left_out = [*self._prose, *(f"!/{each}/" for each in apart)]
+        return ["*", *left_out] if left_out else []
+
+    @cached_property
+    def _links(self) -> list[str]:
+        files = (os.path.join(self._project.root, file) for file in self._project.files)
+        return [f'"{os.readlink(file)}"' for file in files if os.path.islink(file)]
+
+    def _mentions(self, pattern: str, among: list[str]) -> str:
+        """The lines that may make a program open a file: no comments, addresses or metadata."""
+        inert = (f":!{each.lstrip('/')}" for each in _INERT)
+        lines = [*self._project.grep(pattern, [*among, *inert]), *self._links]
+        return "\n".join(_ONLY_TALK.sub("", line) for line in lines)
+
+    @cached_property
+    def _prose(self) -> list[str]:
+        """Takes out the prose at the top and in the docs, then puts back each named file."""
+        project = self._project
+        kinds = [kind for kind in _PROSE if project.under("", [f"*.{kind}"])]
+        stems = {posixpath.basename(file).split(".")[0] for file in self._documents(kinds)}
+        capitals = [stem for stem in stems if re.fullmatch("[A-Z_]+", stem)]
+        manifests = (f":!*{name}" for name in (*_PYTHON_MANIFESTS, "package.json"))
+        lines = [
+            self._mentions("|".join([_CLUES, *capitals]), [".", *manifests]),
+            *_PYTEST_PART.findall(project.text("", *project.under("", _PYTHON_MANIFESTS))),
+            *_NODE_PART.findall(project.text("", *project.under("", ["package.json"]))),
+        ]
+        text = "\n".join(lines)
+        if _ANY_PROSE.search(text):
+            return []
+        folders = [
+            folder
+            for folder in _PROSE_FOLDERS
+            if project.has("", folder)
+            and not project.under(folder, ["package.json", "conftest.py", "test_*", "*.go"])
+            and not re.search(
+                rf"""["'`/]{folder}["'`/]|\b{folder}/|(paths|opts|embed|pytest)\b.*\b{folder}\b""",
+                text,
+            )
+        ]
+        places = ["", *(f"{folder}/**/" for folder in folders)]
+        patterns = [f"/{place}*.{kind}" for place in places for kind in kinds]
+        patterns = [each for each in patterns if project.under("", [each])]
+        named = [file for file in project.under("", patterns) if _is_named(file, text)]
+        return [*(f"!{each}" for each in patterns), *(f"/{file}" for file in named)]
+
+    def _documents(self, kinds: list[str]) -> list[str]:
+        return self._project.under("", [f"/*.{kind}" for kind in kinds])
+
+    def _is_apart(self, other: str, folder: str, language: Language) -> bool:
+        """May checks in `folder` ignore the workspace `other`?
+
+        Never a sibling in one language's workspace: an import of it could be added any day.
+        """
+        project = self._project
+        if other in upward(folder) or not re.fullmatch(r"[\w./-]+", other):
+            return False
+        same_language = bool(project.under(other, language.sources))
+        related = self._has_shared_root(other, folder, language) or is_below(other, folder)
+        if same_language and related:
+            return False
+        if is_below(other, folder) and other not in self._standalone:
+            return False  # such as a native extension of the package around it
+        name = re.escape(posixpath.basename(other))
+        text = self._mentions(
+            name.replace("\\-", "-"), [*language.sources, *_SETTINGS, f":!{other}"]
+        )
+        if same_language:
+            return self._is_locked(folder) and not re.search(rf"\b{name}\b", text)
+        return not re.search(rf"""["'`/]{name}["'`/]|[\s=]{name}/|(cd|-C|--\w+) {name}\b""", text)
+
+    @cached_property
+    def _standalone(self) -> list[str]:
+        """The workspaces that the project around them cannot build in without naming them."""
+        return [
+            folder
+            for language, folders in self._workspaces.items()
+            for folder in folders
+            if "Cargo.toml" not in language.manifests
+        ]
+
+    def _has_shared_root(self, other: str, folder: str, language: Language) -> bool:
+        above = set(upward(other)) & set(upward(folder))
+        return any(
+            self._project.has(each, *language.manifests, *_WORKSPACE_SIGNS) for each in above
+        )
+
+    def _is_locked(self, folder: str) -> bool:
+        """With an environment of its own, it cannot import a sibling without a path to it."""
+        return bool(self._project.under(folder, ["/*.lock", "/*-lock.*", "/go.mod"]))
+
+
+def _is_named(file: str, text: str) -> bool:
+    name = posixpath.basename(file)
+    stem = re.escape(name.split(".")[0])
+    return name.lower() in text.lower() or re.search(rf"""["'`/]{stem}["'`*]""", text) is not None

@@ -1,0 +1,183 @@
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support import realclient
+
+from donegate.session import trust
+
+SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+MINE = {
+    "env": {"NAME": "é"},
+    "permissions": {"allow": ["Bash(ls)"], "deny": ["Read(.env)"], "ask": []},
+    "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo donegate hook"}]}]},
+}
+LAYOUTS = {
+    "one line": json.dumps(MINE),
+    "tabs": json.dumps(MINE, indent="\t", ensure_ascii=False) + "\n",
+    "windows": "\ufeff" + json.dumps(MINE, indent=4).replace("\n", "\r\n"),
+    "inline lists": '{\n  "permissions": { "deny": ["Read(a)", "Read(b)"] },\n  "model": "x"\n}\n',
+    "empty parts": '{\n  "hooks": {"Stop": []},\n  "permissions": {}\n}\n',
+    "empty": "{}\n",
+}
+SLOW = '[gate]\ndeadline = 900\n[[check]]\nname = "e2e"\nrun = "make"\nbackground = true\n'
+
+
+def read(repo, name=SHARED):
+    return json.loads((repo.path / name).read_bytes())
+
+
+def stop_handlers(repo, name=SHARED):
+    return [each for group in read(repo, name)["hooks"]["Stop"] for each in group["hooks"]]
+
+
+@pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
+def test_install_is_idempotent_and_uninstall_restores_every_byte(repo, command, text):
+    file = repo.write(SHARED, text)
+    command("install")
+    installed = file.read_bytes()
+    assert stop_handlers(repo)[-1] == {
+        "type": "command",
+        "command": "donegate hook",
+        "timeout": 600,
+    }
+    assert installed.count(b"\r\n") in (0, installed.count(b"\n"))
+    assert command("install", "--json")["changed"] == []
+    command("uninstall")
+    assert file.read_bytes() == text.encode()
+
+
+def test_a_fresh_install_shows_git_one_file_and_leaves_no_trace(repo, command):
+    exclude = (repo.path / ".git/info/exclude").read_text()
+    assert "answered a test event" in command("install")
+    assert repo.sh("git status --porcelain -uall").stdout == f"?? {SHARED}\n"
+    assert trust.is_granted(repo.root)
+    command("uninstall")
+    assert not (repo.path / ".claude").exists()
+    assert (repo.path / ".git/info/exclude").read_text() == exclude
+
+
+def test_a_teammate_can_uninstall_without_losing_an_equal_rule(
+    repo, command, monkeypatch, tmp_path
+):
+    repo.write(SHARED, json.dumps(MINE))
+    command("install")
+    monkeypatch.setenv("DONEGATE_HOME", str(tmp_path / "their state"))
+    assert command("install", "--json")["changed"] == []
+    monkeypatch.setenv("DONEGATE_HOME", str(tmp_path / "a third's state"))
+    command("uninstall")
+    command("uninstall")
+    assert read(repo) == {**MINE}
+
+
+def test_a_handler_that_joined_our_group_stays(repo, command):
+    command("install")
+    settings, theirs = read(repo), {"type": "command", "command": "make"}
+    settings["hooks"]["Stop"][0]["hooks"].append(theirs)
+    repo.write(SHARED, json.dumps(settings))
+    command("uninstall")
+    assert read(repo) == {"hooks": {"Stop": [{"hooks": [theirs]}]}}
+
+
+def test_the_wiring_follows_the_config(repo, command):
+    repo.write("donegate.toml", SLOW + '[guard]\nprotect = ["vault/*"]\n')
+    command("install")
+    plain, background = stop_handlers(repo)
+    assert (plain["timeout"], background["timeout"], background["asyncRewake"]) == (960, 3600, True)
+    assert background["command"] == "donegate hook --background"
+    assert "Read(vault/*)" in read(repo)["permissions"]["deny"]
+    repo.write("donegate.toml", "[guard]\nenabled = false\n")
+    diff = command("install", "--dry-run")
+    assert '-      "Read(vault/*)"' in diff and len(stop_handlers(repo)) == 2
+    command("install")
+    assert len(stop_handlers(repo)) == 1 and "deny" not in read(repo)["permissions"]
+
+
+def test_a_dry_run_changes_nothing(repo, command):
+    assert '+            "command": "donegate hook",' in command("install", "--dry-run")
+    assert not (repo.path / ".claude").exists() and not trust.is_granted(repo.root)
+
+
+def test_a_linked_file_stays_a_link_with_its_mode(repo, command, home, tmp_path):
+    target = tmp_path / "dotfiles.json"
+    target.write_text('{"model": "x"}')
+    target.chmod(0o600)
+    (home / ".claude").mkdir()
+    (link := home / SHARED).symlink_to(target)
+    assert "donegate trust" in command("install", "--user")
+    assert "donegate hook" in target.read_text() and not trust.is_granted(repo.root)
+    command("uninstall", "--user")
+    assert link.is_symlink() and target.stat().st_mode & 0o777 == 0o600
+    assert target.read_text() == '{"model": "x"}'
+
+
+@pytest.mark.parametrize(
+    "text", ['{\n"a": 1,,\n}', '{\n"hooks": []\n}', '{\n"hooks": {"Stop": "x"}}']
+)
+def test_a_broken_file_stops_every_write(repo, command, text):
+    repo.write(LOCAL, text)
+    assert "settings.local.json:2: " in command("install", code=4)
+    assert not (repo.path / SHARED).exists() and (repo.path / LOCAL).read_text() == text
+
+
+def test_a_malformed_entry_and_a_broken_config_are_warned_of(repo, command):
+    repo.write(SHARED, '{"hooks": {"PreToolUse": [\n{"command": "guard"}]}}')
+    repo.write("donegate.toml", "[gate\n")
+    said = command("install")
+    assert "settings.json:2: bad-shape" in said and "drops every hook" in said
+    assert "donegate.toml:1" in said
+
+
+def test_off_path_only_this_machine_gets_a_path(repo, command, monkeypatch, tmp_path):
+    folder = tmp_path / "it's here"
+    folder.mkdir()
+    shutil.copy(Path(sys.executable).with_name("donegate"), folder)
+    monkeypatch.setattr(sys, "argv", [str(folder / "donegate")])
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    assert "not on PATH" in command("install")
+    assert stop_handlers(repo)[0]["command"] == "donegate hook"
+    assert stop_handlers(repo, LOCAL)[0]["command"].endswith("s here/donegate' hook")
+    command("uninstall")
+    assert not (repo.path / ".claude").exists()
+
+
+def test_a_program_that_cannot_answer_fails_the_install(repo, command, monkeypatch):
+    fake = repo.write("bin/donegate", "#!/bin/sh\necho 'bad interpreter' >&2; exit 1\n")
+    monkeypatch.setenv("PATH", f"{fake.parent}:/usr/bin:/bin")
+    assert "bad interpreter" in command("install", code=4)
+
+
+def test_trust_pause_and_resume(command):
+    assert command("pause", "--json")["paused"] is True
+    assert command("trust", "--json").items() >= {"trusted": True, "paused": True}.items()
+    assert command("resume", "--json")["paused"] is False
+
+
+@pytest.mark.parametrize(("start", "up"), [(".", ""), ("web", "../")])
+def test_a_mention_of_a_secret_sends_nothing(repo, command, sent, start, up):
+    secret = [".env", ".env.production", "web/.env", "vault/a[1].txt"]
+    public = [".env.example", "web/.env.sample", ".env.test"]
+    repo.commit({"vault/.keep": "", "web/.keep": ""})
+    for name in secret + public:
+        repo.write(name, f"content of {name}!")
+    repo.write("donegate.toml", '[guard]\nprotect = ["/vault/*"]\nallow = [".env.test"]\n')
+    command("install")
+    seen = sent(repo.path / start, " ".join(f"@{up}{name}" for name in secret + public))
+    assert [name for name in secret + public if f"content of {name}!" in seen] == public
+
+
+@pytest.mark.parametrize("start", [".", "web"])
+def test_three_scopes_run_once(repo, command, client, start):
+    repo.commit({"web/a": ""})
+    command("install")
+    command("install", "--user")
+    assert len(realclient.run(repo.path / start, **client).hooks("Stop")) == 1
+
+
+def test_a_missing_program_locks_nothing(repo, command, client):
+    command("install")
+    client["env"] = {"PATH": "/usr/bin:/bin"}
+    run = realclient.run(repo.path, [realclient.call("Bash", command="touch made")], **client)
+    assert (repo.path / "made").exists() and run.output == "Done."
