@@ -24,18 +24,17 @@ def file() -> str:
 def use(work: Callable[[sqlite3.Connection], T], *, in_hook: bool = False) -> T:
     """Run `work` on the ledger. If that shows the file to be corrupt, run it on a new one.
 
-    A hook neither waits for the lock nor prints.
+    A hook neither waits for the lock nor prints, and folds in one batch at most.
     """
-    patience = 0 if in_hook else PATIENCE
-    with state.Lock(state.path("ledger.lock"), patience):
+    with state.Lock(state.path("ledger.lock"), 0 if in_hook else PATIENCE):
         try:
             try:
-                return _run(work, patience)
-            except sqlite3.DatabaseError as error:
+                return _run(work, in_hook)
+            except (sqlite3.DatabaseError, fold.DamagedEntryError) as error:
                 if not _shows_corruption(error):
                     raise
                 damage.set_aside(file(), error)
-                return _run(work, patience)
+                return _run(work, in_hook)
         except sqlite3.DatabaseError as error:
             raise GateError(f"the ledger {file()} cannot be used: {error}") from error
         finally:
@@ -43,15 +42,17 @@ def use(work: Callable[[sqlite3.Connection], T], *, in_hook: bool = False) -> T:
                 damage.mention()
 
 
-def _run(work: Callable[[sqlite3.Connection], T], patience: float) -> T:
+def _run(work: Callable[[sqlite3.Connection], T], in_hook: bool) -> T:
     if not os.path.exists(file()):
         state.write(file(), b"")  # SQLite would make it readable by everyone
-    with closing(sqlite3.connect(file(), timeout=patience)) as db:
+    with closing(sqlite3.connect(file(), timeout=0 if in_hook else PATIENCE)) as db:
         schema.migrate(db, file())
-        fold.fold_inbox(db)
+        fold.fold_inbox(db, most=fold.BATCH if in_hook else None)
         return work(db)
 
 
-def _shows_corruption(error: sqlite3.DatabaseError) -> bool:
+def _shows_corruption(error: Exception) -> bool:
+    if isinstance(error, fold.DamagedEntryError) or str(error).startswith("Could not decode"):
+        return True
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

@@ -39,17 +39,17 @@ def prompt(entries: list[Entry]) -> str:
 
 def store(execute: ExecuteMany, requests: Iterable[list[Entry]]) -> None:
     """Replace the rows of these requests, each given as its entries in order."""
-    derived = [_rows(entries) for entries in requests]
+    derived = [rows(entries) for entries in requests]
     for table in TABLES:
-        ids: list[Sequence[Any]] = [[rows["requests"][0]["request"]] for rows in derived]
+        ids: list[Sequence[Any]] = [[each["requests"][0]["request"]] for each in derived]
         execute(f"DELETE FROM {table} WHERE request = ?", ids)
-        if new := [row for rows in derived for row in rows[table]]:
+        if new := [row for each in derived for row in each[table]]:
             columns, marks = ", ".join(new[0]), ", ".join("?" * len(new[0]))
             values: list[Sequence[Any]] = [list(row.values()) for row in new]
             execute(f"INSERT INTO {table} ({columns}) VALUES ({marks})", values)
 
 
-def _rows(entries: list[Entry]) -> dict[str, list[Row]]:
+def rows(entries: list[Entry]) -> dict[str, list[Row]]:
     request = (deciding(entries) or entries[-1]).request
     scope = {
         "request": request.id,
@@ -64,7 +64,7 @@ def _rows(entries: list[Entry]) -> dict[str, list[Row]]:
         "catches": catches,
         "flags": _flags(entries),
     }
-    return {name: [_storable(scope | row) for row in rows] for name, rows in tables.items()}
+    return {name: [_storable(scope | row) for row in own] for name, own in tables.items()}
 
 
 def _request(entries: list[Entry], checks: list[Row]) -> Row:

@@ -7,13 +7,18 @@ from collections.abc import Iterable
 from typing import Any
 
 from donegate import fastjson, state
+from donegate.errors import GateError
 from donegate.ledger import codec, damage, facts, inbox, texts
-from donegate.ledger.entry import Entry, Verdict
+from donegate.ledger.entry import EXIT_CODES, Entry, Verdict
 
 BATCH = 500  # entries to a transaction
 
 
-def fold_inbox(db: sqlite3.Connection) -> None:
+class DamagedEntryError(GateError):
+    """In the inbox, the file is at fault; in the database, the database is."""
+
+
+def fold_inbox(db: sqlite3.Connection, most: int | None = None) -> None:
     """The caller holds the ledger's lock. A file goes only after the commit that holds it."""
     waiting = inbox.waiting()
     if not waiting:
@@ -22,13 +27,13 @@ def fold_inbox(db: sqlite3.Connection) -> None:
     places = {entry_id: place for place, entry_id in enumerate(outlines)}
     # An entry with no line was posted while the last fold ran, so before all that have one.
     waiting.sort(key=lambda entry_id: (places.get(entry_id, -1), entry_id))
-    for start in range(0, len(waiting), BATCH):
-        batch = waiting[start : start + BATCH]
+    for start in range(0, len(waiting[:most]), BATCH):
+        batch = waiting[:most][start : start + BATCH]
         entries, faults = [], {}
         for entry_id in batch:
             try:
-                entries.append(parse(state.read(inbox.file_of(entry_id)).decode()))
-            except (ValueError, RecursionError, IsADirectoryError) as fault:
+                entries.append(parse(state.read(inbox.file_of(entry_id))))
+            except (DamagedEntryError, IsADirectoryError) as fault:
                 faults[entry_id] = fault
                 entries += _stand_in(outlines.get(entry_id))
         add(db, entries)
@@ -37,11 +42,21 @@ def fold_inbox(db: sqlite3.Connection) -> None:
                 damage.set_aside(inbox.file_of(entry_id), faults[entry_id])
             else:
                 state.remove(inbox.file_of(entry_id))
-    state.remove(inbox.arrivals_file())
+    if most is None or len(waiting) <= most:
+        state.remove(inbox.arrivals_file())
 
 
-def parse(body: str) -> Entry:
-    return codec.decode(Entry, fastjson.loads(body))
+def parse(body: str | bytes) -> Entry:
+    """Raises DamagedEntryError."""
+    try:
+        entry = codec.decode(
+            Entry, fastjson.loads(body if isinstance(body, str) else body.decode())
+        )
+    except (ValueError, RecursionError) as fault:
+        raise DamagedEntryError(f"an entry cannot be read: {fault}") from fault
+    if entry.verdict and entry.verdict.outcome not in EXIT_CODES:
+        raise DamagedEntryError(f"{entry.verdict.outcome!r} is no outcome")
+    return entry
 
 
 def _stand_in(outline: dict[str, Any] | None) -> list[Entry]:

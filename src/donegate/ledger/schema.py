@@ -32,6 +32,8 @@ FACTS_1 = """
         request TEXT, repository TEXT, started BIGINT, client TEXT,
         kind TEXT, id TEXT, fate TEXT, path TEXT, line INTEGER, message TEXT, judgment TEXT
     );
+    CREATE INDEX requests_by_time ON requests (started);
+    CREATE INDEX catches_by_time ON catches (started);
     CREATE INDEX checks_of_request ON checks (request);
     CREATE INDEX catches_of_request ON catches (request);
     CREATE INDEX flags_of_request ON flags (request)

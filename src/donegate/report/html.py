@@ -110,10 +110,10 @@ class _Crops:
 
     def embed(self, file: str) -> str:
         """A data URL, only for a PNG in the state folder and while the page has room."""
-        inside = os.path.realpath(file).startswith(os.path.realpath(state.home()) + os.sep)
         try:
+            inside = os.path.realpath(file).startswith(os.path.realpath(state.home()) + os.sep)
             data = state.read(file) if inside and os.path.getsize(file) <= self._room else b""
-        except OSError:
+        except (OSError, ValueError):
             return ""
         if not data.startswith(_PNG):
             return ""

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from donegate.flags import Flag
 from donegate.ledger.entry import CheckResult, Request, RequirementResult, Verdict
 from donegate.report import wording
 
-_OUTPUT_LIMIT = 3000  # characters of each output; GitHub takes 65,536 in a comment
+# In characters. Three tables and the outputs stay under the 65,536 of a comment on GitHub.
+_TABLE_LIMIT = 16_000
+_OUTPUT_LIMIT, _OUTPUTS = 3000, 4
 _CELL_LIMIT = 400
 _CHECK_STATES = {
     "old": "failed as it did before the change",
@@ -26,13 +29,16 @@ def receipt(request: Request, verdict: Verdict) -> str:
         *((check.name, check.output) for check in verdict.checks if not check.passed),
         *((item.id, item.output) for item in verdict.requirements if item.state != "proved"),
     ]
+    outputs = [
+        f"Output of {_code(name)}:\n\n{_fence(text)}" for name, text in failed if text.strip()
+    ]
     blocks = [
         f"### donegate: {verdict.outcome}",
         _code(verdict.summary),
         _table(("Check", "Command", "Result"), map(_check, verdict.checks)),
         _table(("Requirement", "Done", "Proof", "Result"), map(_requirement, verdict.requirements)),
         _table(("Flag", "Where", "Seen", "Judgment"), map(_flag, verdict.flags)),
-        *(f"Output of {_code(name)}:\n\n{_fence(text)}" for name, text in failed if text.strip()),
+        *outputs[:_OUTPUTS],
         " · ".join(f"{label} {_code(value)}" for label, value in places if value),
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
@@ -40,12 +46,8 @@ def receipt(request: Request, verdict: Verdict) -> str:
 
 def _check(check: CheckResult) -> Sequence[str]:
     result = _CHECK_STATES.get(check.state, check.state)
-    if check.cached:
-        result += " (recorded pass)"
-    elif check.state in ("passed", "failed"):
-        result += f" in {check.seconds:.1f} s"
-    if check.affected:
-        result += ", affected tests only"
+    if check.state in ("passed", "failed"):
+        result += f" ({wording.cost(check)})"
     if check.flaky:
         result += ", flaky"
     return _code(check.name), _code(check.command), f"{result} {_code(check.note)}"
@@ -66,10 +68,17 @@ def _flag(flag: Flag) -> Sequence[str]:
 
 
 def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [[cell.strip().replace("|", "\\|") for cell in row] for row in rows]
-    if not lines:
-        return ""
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *lines))
+    lines = [_line(row) for row in rows]
+    fitting = sum(size <= _TABLE_LIMIT for size in accumulate(map(len, lines)))
+    if fitting < len(lines):
+        lines[fitting:] = [
+            f"\n… and {len(lines) - fitting} more; `donegate status` lists them all."
+        ]
+    return "\n".join([_line(head), _line(["---"] * len(head)), *lines]) if lines else ""
+
+
+def _line(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.strip().replace("|", "\\|") for cell in cells) + " |"
 
 
 def _code(text: str) -> str:

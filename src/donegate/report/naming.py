@@ -8,7 +8,7 @@ from functools import cache
 
 from donegate.tree import git, location
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:.*@)?(?P<host>[^/]*?)(?::\d*)?/(?P<path>[^?#]*)", re.I)
+_URL = re.compile(r".*?://(?:.*@)?(?P<host>[^/:?#]*)[^/]*(?P<path>[^?#]*)")
 _SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/:\\]{2,}):(?P<path>.*)")
 
 
@@ -23,7 +23,7 @@ def name_in(url: str) -> str:
     """The same for https and ssh, and without credentials. A local path gives its last part."""
     if (found := _URL.match(url) or _SCP.match(url)) and found["host"]:
         path = found["path"].strip("/").removesuffix(".git")
-        return f"{found['host']}/{path}".lower()
+        return f"{found['host']}/{path}".rstrip("/").lower()
     return os.path.basename(url.rstrip("/").removesuffix(".git").rstrip("/"))
 
 

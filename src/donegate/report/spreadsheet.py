@@ -20,7 +20,7 @@ _COLUMNS = {
 }
 # Where a cell could start: a spreadsheet may be set to split at semicolons or tabs, and then
 # does not honour our quotes.
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠\t\r])""")
+_FORMULA = re.compile(r'[;\t\n](?=[ "]*[-=+@－＝＋＠\t])')
 
 
 def render(source: Source, table: str) -> str:
@@ -37,5 +37,9 @@ def render(source: Source, table: str) -> str:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return _FORMULA.sub(r"\1'", value.replace("\r", "\n"))
+        return _FORMULA.sub(_disarm, "\n" + value.replace("\r", "\n"))[1:]
     return round(value, 3) if isinstance(value, float) else value
+
+
+def _disarm(start: re.Match[str]) -> str:
+    return f"{start[0]}'"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from typing import Any
 
+from donegate.ledger.entry import CheckResult
+
 
 def sentence(figures: dict[str, Any]) -> str:
     caught = {name: n for name, n in figures["unconfirmed"].items() if n}
@@ -60,6 +62,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.1f} min" if seconds < 5400 else f"{seconds / 3600:,.1f} h"
 
 
+def cost(check: CheckResult) -> str:
+    spent = "cached" if check.cached else duration(check.seconds)
+    return f"{spent}, affected tests only" if check.affected else spent
+
+
 def moment(seconds: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
 
@@ -70,3 +77,7 @@ def paths(changed: list[str], shown: int = 3) -> str:
 
 def place(path: str, line: int) -> str:
     return f"{path}:{line}" if line else path
+
+
+def size(number: int) -> str:
+    return f"{number / 2**20:,.1f} MB" if number >= 2**20 else f"{number / 2**10:.1f} kB"

@@ -1,0 +1,50 @@
+"""Finding the snapshot objects that nothing needs any more, in a checkout that is in use.
+
+`git prune` cannot do it: our trees name blobs that we never stored, and it would walk the user's
+whole history. Our objects are all loose, so the trees are read directly.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Iterable
+
+from donegate import state
+from donegate.ledger.retention import files
+
+_ID = re.compile(rb"(?<![0-9a-f])[0-9a-f]{40}(?:[0-9a-f]{24})?(?![0-9a-f])")
+
+
+def unneeded(folder: str, holders: Iterable[str], recent: float) -> list[str]:
+    """The objects that neither an id in one of the files `holders` nor a recent object leads to.
+
+    Git renews an object's time whenever it would write it again, so one that a snapshot is about
+    to use is recent.
+    """
+    stored = {
+        os.path.basename(group) + os.path.basename(file): file
+        for group in files.listing(folder)
+        if len(os.path.basename(group)) == 2
+        for file in files.listing(group)
+    }
+    needed = [id_.decode() for holder in holders for id_ in _ID.findall(state.read(holder))]
+    needed += [id_ for id_, file in stored.items() if files.item("", [file]).written >= recent]
+    while needed:
+        id_ = needed.pop()
+        if file := stored.pop(id_, None):
+            needed += _children(file, len(id_) // 2)
+    return list(stored.values())
+
+
+def _children(file: str, id_size: int) -> list[str]:
+    try:
+        with open(file, "rb") as stream:
+            start = stream.read(1024)
+            if zlib.decompressobj().decompress(start, 5) != b"tree ":
+                return []
+            body = zlib.decompress(start + stream.read()).partition(b"\0")[2]
+    except (FileNotFoundError, zlib.error):  # git could not follow it either
+        return []
+    return [id_.hex() for id_ in re.findall(rb"[^\0]+\0(.{%d})" % id_size, body, re.DOTALL)]
