@@ -133,7 +133,11 @@ def _all_traced(data: str, paths: list[str]) -> bool:
     """A file that no test was seen to run may still be run in a child process."""
     try:
         with contextlib.closing(sqlite3.connect(data)) as database:
-            traced = [name for (name,) in database.execute("select distinct filename from file_fp")]
+            tables = {name for (name,) in database.execute("select name from sqlite_master")}
+            source = (
+                "filename from file_fp" if "file_fp" in tables else "path from file"
+            )  # by version
+            traced = [name for (name,) in database.execute(f"select distinct {source}")]
     except sqlite3.Error:
         return False
     return all(any(f"/{path}".endswith(f"/{name}") for name in traced) for path in paths)

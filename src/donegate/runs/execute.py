@@ -23,6 +23,7 @@ _RUNNER_SIGNS = (
     *("passed", "failed", "skipped", "deselected", "no tests", "No test", "no test files"),
     *("Ran ", "ok  \t", "FAIL", '"Action"', "TAP version", "1..", "duration_ms", " passing"),
 )
+_LEFT_MIDWAY = ("pytest stopped early", "unittest stopped early", "jest stopped early")
 
 
 class Run(Record):
@@ -156,12 +157,15 @@ def _verdict(
     if done.code != 0:
         nothing_to_run = empty and done.code == 5 and not results.incomplete  # pytest, unittest
         return (may_be_empty, "" if may_be_empty else NO_TEST) if nothing_to_run else (False, "")
+    expects_failure = _reads_status(command) or command.lstrip().startswith("! ")
     failed = sum(case.status == FAILED for case in results.tests)
-    if failed and not (_reads_status(command) or command.lstrip().startswith("! ")):
+    if failed and not expects_failure:
         tests = "1 test" if failed == 1 else f"{failed} tests"
         return False, f"it exited 0, but {tests} failed: the exit code is being hidden"
     if empty and not may_be_empty:
         return False, f"{NO_TEST}: all were skipped" if results.tests else NO_TEST
+    if results.incomplete in _LEFT_MIDWAY and not expects_failure:
+        return False, f"it exited 0, but {results.incomplete}"
     return True, ""
 
 

@@ -9,7 +9,7 @@ from donegate.record import Record
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import Any
+    from typing import Any, Self
 
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
 MESSAGE_LIMIT = 300
@@ -35,7 +35,7 @@ class Case:
         line: int = 0,
     ) -> None:
         self.id, self.status, self.path = id, sys.intern(status), sys.intern(path)
-        self._name, self.message, self.line = name, message[:MESSAGE_LIMIT], line
+        self._name, self.message, self.line = name, sys.intern(message[:MESSAGE_LIMIT]), line
 
     @property
     def name(self) -> str:
@@ -69,6 +69,9 @@ class Results(Record):
     def ran(self) -> int:
         """How many tests passed or failed."""
         return self.unnamed + sum(case.status != SKIPPED for case in self.tests)
+
+    def replace(self, **changes: Any) -> Self:
+        return type(self)(**{**vars(self), **changes})
 
     def as_dict(self) -> dict[str, Any]:
         return {**super().as_dict(), "tests": _pack(self.tests), "findings": _pack(self.findings)}

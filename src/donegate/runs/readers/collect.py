@@ -91,7 +91,7 @@ def _own(command: str, folder: str, reported: list[Results], seen: list[Results]
     named = {"node" if step.tool == "bats" else step.tool for step in plan} & set(RUNNERS)
     if named and not any(step.repeats for step in plan):
         return [part for part in (*reported, *seen) if not named.isdisjoint(part.runners)]
-    if reported or shell.only_reads(command):
+    if reported or all(shell.only_reads(step.text) for step in plan):
         return reported + [part for part in seen if not named.isdisjoint(part.runners)]
     return seen
 

@@ -19,7 +19,7 @@ _CODED = r"(?P<said>(?:[A-Z]{1,5}\d{1,4}:?|[a-z]+(?:-[a-z]+)+:|SyntaxError:) .*)
 # A format's name, the tools that print it, and its patterns. The first to match a place wins.
 FORMATS: dict[str, tuple[str, ...]] = {
     "coded": (
-        ("ruff check", "flake8", "pylint", "pycodestyle"),
+        "ruff check, flake8, pylint, pycodestyle",
         rf"^{_FILE}(?::cell \d+)?{_LINE}:\d+: {_CODED}$",
         rf"^{_CODED}\n *--> {_FILE}(?::cell \d+)?{_LINE}",
     ),

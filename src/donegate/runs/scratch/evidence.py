@@ -12,7 +12,10 @@ from donegate.runs.scratch.checkout import Checkout
 
 # The watcher that must have been there for what a tool loaded to be known.
 _WATCHERS = {
-    "pytest": "pytest", "unittest": "unittest", "python": "python", "python3": "python",
+    "pytest": "pytest",
+    "unittest": "unittest",
+    "python": "python",
+    "python3": "python",
     **dict.fromkeys(("jest", "vitest", "mocha", "node script"), "node"),
 }
 _ELSEWHERE = (

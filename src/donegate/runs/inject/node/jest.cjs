@@ -8,7 +8,7 @@ const STATUS = { passed: "passed", failed: "failed" };
 function write(report, { results, globalConfig }) {
   let incomplete = "";
   if (results.wasInterrupted || results.testResults.length < results.numTotalTestSuites) {
-    incomplete = "Jest stopped early";
+    incomplete = "jest stopped early";
   }
   for (const { testFilePath: file, testResults: tests, testExecError: error } of results.testResults) {
     for (const test of tests) {
@@ -20,10 +20,10 @@ function write(report, { results, globalConfig }) {
     }
     if (error) {
       report.add(file, [], "failed", 0, error.message || error);
-      incomplete = "Jest could not run a test file";
+      incomplete = "jest could not run a test file";
     }
   }
-  if (globalConfig.bail && results.numFailedTests) incomplete = "Jest stopped early";
+  if (globalConfig.bail && results.numFailedTests) incomplete = "jest stopped early";
   return incomplete;
 }
 

@@ -42,13 +42,13 @@ class Reporter {
     if (task.tasks) {
       if (message) {
         this.report.add(file, titles, "failed", 0, message);
-        this.incomplete = "Vitest could not run a test file or suite";
+        this.incomplete = "vitest could not run a test file or suite";
       }
       for (const child of task.tasks) this.walk(file, child, [...titles, child.name]);
       return;
     }
     if (task.fails && status === "passed") [status, message] = ["skipped", "xfail"];
-    if (this.bail && status === "failed") this.incomplete = "Vitest stopped early";
+    if (this.bail && status === "failed") this.incomplete = "vitest stopped early";
     const line = task.location && task.location.line;
     this.report.add(file, titles, status, line, status === "passed" ? "" : message);
   }

@@ -40,8 +40,11 @@ class Report:
     def case(self, file: str, name: str, status: str, line: int = 0, message: str = "") -> None:
         self._write([file, name, status, line, message.strip()[:4000]])
 
-    def close(self, incomplete: str) -> None:
+    def mark_end(self, incomplete: str) -> None:
         self._write({"incomplete": incomplete})
+
+    def close(self, incomplete: str) -> None:
+        self.mark_end(incomplete)
         self._stream.close()
         os.environ[FOLDER] = self._folder
 
@@ -54,6 +57,7 @@ class PytestPlugin:
 
     def pytest_sessionstart(self, session: "Any") -> None:
         self._root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
+        self._session = session
         if FOLDER in os.environ and not hasattr(session.config, "workerinput"):
             self._report = Report("pytest")
 
@@ -89,6 +93,8 @@ class PytestPlugin:
         elif report.failed or report.skipped or (report.passed and report.when == "call"):
             self._add(report, report.outcome, line)
         self._finished += report.when == "teardown"
+        if self._report and self._finished == self._session.testscollected:
+            self._report.mark_end(self._incomplete)  # a project may leave by os._exit from here on
 
     def pytest_sessionfinish(self, session: "Any", exitstatus: int) -> None:
         if self._report is None:
