@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from support.repo import NODE_MODULES, PROJECT, Repo
+from support.world import World
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -35,6 +36,12 @@ def home(tmp_path_factory, monkeypatch):
         if not name.startswith(_KEPT):
             monkeypatch.setenv(name, value)
     return folder
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A project under the real client."""
+    return World(tmp_path)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from donegate import state
 from donegate.record import Record
 
 TYPE_CHECKING = False
@@ -37,6 +38,7 @@ class Tool(Record):
     shows_content: bool = True  # search: false where it lists names or counts only
     output: str = ""  # shell: all that it printed
     failed: bool = False
+    unfinished: bool = False  # shell: it went to the background, so nothing is known of its end
     ran: bool = True  # false where the client refused the call or could not start it
     original: str | None = None  # edit: the earlier text; "" if new, None if the client is silent
     subagent: str = ""  # agent: the subagent that has just finished
@@ -47,6 +49,7 @@ class Host:
 
     # The files that hold any client's hooks, as `globs.path_matches` patterns.
     hook_files: tuple[str, ...] = ()
+    wiring = ""  # tells two copies of the hook apart where the client runs both
 
     def user_wide(self) -> bool:
         """Would the hook run in any repository, whether or not that one asked for it?"""
@@ -55,6 +58,10 @@ class Host:
     def sandboxed(self) -> bool:
         """Does the agent's shell run under limits that a hook is free of?"""
         return False
+
+    def time_limit(self) -> float | None:
+        """Seconds after which the client drops a stop hook's answer, if the settings say."""
+        return None
 
     def wakes(self) -> bool:
         """Can a hook that outlasts the turn wake the agent?"""
@@ -86,6 +93,21 @@ class Event(Record):
     path: str = ""  # config_change: the file
     tool: Tool | None = None
 
+    @property
+    def judged_agent(self) -> str:
+        """Whose changes a stop is about. A task is judged on those of the whole request."""
+        return self.agent if self.kind == "subagent_stop" else ""
+
+    @property
+    def judged(self) -> str:
+        """Whose blocks are counted: one task's, one subagent's or, if empty, the main agent's."""
+        return f"task {self.task}" if self.kind == "task_completed" else self.judged_agent
+
+    @property
+    def identity(self) -> str:
+        """The same in every handler that is given this stop."""
+        return state.digest(self.name, self.turn, self.cwd, self.repeated, self.message)
+
 
 class Answer(Record):
     """`Answer()` has no opinion. There is no "allow": that would skip the person's own prompt."""
@@ -94,5 +116,6 @@ class Answer(Record):
     reason: str = ""  # why it blocks or asks
     context: str = ""  # for the model, without blocking
     notice: str = ""  # for the person
+    alert: str = ""  # for the person's terminal, to draw them back to it
     command: str | None = None  # before a shell call: run this line instead
     updated_input: dict[str, Any] | None = None  # before any other call: its whole new input

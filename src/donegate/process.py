@@ -155,6 +155,10 @@ class Child:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def failed(self) -> bool:
+        return bool(self._process.poll())
+
     def wait(self, timeout: float) -> Finished:
         import threading
 

@@ -102,10 +102,11 @@ def remove(file: str) -> None:
         pass
 
 
-def read(file: str) -> bytes:
+def read(file: str, offset: int = 0) -> bytes:
     """A missing file reads as empty."""
     try:
         with open(file, "rb") as stream:
+            stream.seek(offset)
             return stream.read()
     except (FileNotFoundError, NotADirectoryError):
         return b""
@@ -126,17 +127,16 @@ def append(file: str, entry: object) -> None:
         stream.write(f"\n{fastjson.dumps(entry)}".encode())
 
 
-def entries(file: str) -> list[dict[str, Any]]:
+def entries(file: str, offset: int = 0) -> list[dict[str, Any]]:
     """What `append` wrote, less any damaged line."""
-    return [entry for line in read(file).split(b"\n") if (entry := _decode(line))]
+    return [entry for line in read(file, offset).split(b"\n") if (entry := _decode(line))]
 
 
 def _decode(data: bytes) -> dict[str, Any]:
     try:
-        value = fastjson.loads(data.decode()) if data else {}
+        return dict(fastjson.loads(data.decode())) if data.startswith(b"{") else {}
     except ValueError:
         return {}
-    return value if isinstance(value, dict) else {}
 
 
 class LockTimeoutError(GateError):
@@ -148,7 +148,6 @@ class Lock:
 
     def __init__(self, file: str, timeout: float = 60) -> None:
         self.file, self.timeout = file, timeout
-        self.waited = False
 
     def __enter__(self) -> Self:
         self._descriptor = _open(self.file, os.O_RDWR)
@@ -157,7 +156,6 @@ class Lock:
             if time.monotonic() >= deadline:
                 os.close(self._descriptor)
                 raise LockTimeoutError(f"another donegate process still holds {self.file}")
-            self.waited = True
             time.sleep(0.01)
         return self
 

@@ -34,6 +34,10 @@ def json(value: object) -> None:
     print(fastjson.dumps(value))
 
 
+def receipt(line: str, as_json: bool) -> None:
+    print(fastjson.dumps({"receipt": line}) if as_json else line)
+
+
 def progress(doing: str) -> AbstractContextManager[object]:
     """A spinner for as long as the `with` block runs, on a terminal only."""
     if not sys.stderr.isatty():

@@ -33,8 +33,9 @@ class CheckResult(Record):
     seconds: float = 0
     flaky: bool = False  # it had failed on the same inputs
     affected: bool = False  # only the tests that the change can reach were run
-    failures: Sequence[str] = ()  # the new ones
+    failures: Sequence[str] = ()  # the new ones; for a flaky check, those of the earlier run
     old_failures: Sequence[str] = ()
+    compared: bool = False  # with the base, so the new failures are surely new
     note: str = ""
     output: str = ""  # cut down to the first real failure
     log: str = ""  # a file with all of it
@@ -81,7 +82,7 @@ class Verdict(Record):
 class Request(Record):
     id: str
     started: float
-    checkout: str  # the working tree; empty outside a repository
+    checkout: str  # the working tree; outside a repository, the folder
     repository: str  # its main checkout
     branch: str = ""
     session: str = ""

@@ -36,6 +36,19 @@ def holds(root: str, event: Event) -> bool:
     return own and not event.host.user_wide()
 
 
+def covers(root: str, event: Event, config_file: str) -> bool:
+    """May it run what this file says? One that git does not track is the person's own."""
+    if holds(root, event):
+        return True
+    from donegate.tree import git
+
+    return not any(
+        (owner := location.find_root(os.path.dirname(file))) is not None
+        and git.is_tracked(owner, os.path.relpath(file, owner))
+        for file in {config_file, os.path.realpath(config_file)}
+    )
+
+
 def pause(root: str) -> None:
     state.write(_marker("paused", root), os.fsencode(root))
 

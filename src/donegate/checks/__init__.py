@@ -1,0 +1,1 @@
+"""Running the repository's own checks, and saying whose fault a failure is."""

@@ -1,0 +1,130 @@
+"""Running one check, and reading its result."""
+
+from __future__ import annotations
+
+import time
+
+from donegate import state
+from donegate.runs import execute, passes
+from donegate.runs.execute import Run
+from donegate.runs.results import Results
+from donegate.tree.content import Diff
+from donegate.tree.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from threading import Event
+
+    from donegate.checks.runner import Job, Policy
+
+
+class CheckRun:
+    def __init__(self, job: Job, diff: Diff, policy: Policy) -> None:
+        self.job, self.diff, self.policy = job, diff, policy
+        self.notes = passes.Notes(diff.root, job.check)  # as they were before waiting for a turn
+        self.failed_last = bool(self.notes.saved.get("failed"))
+        self._failure_file = f"{self.notes.file}.failure"
+
+    def execute(self, cancelled: Event) -> None:
+        job = self.job
+        if cancelled.is_set():
+            return
+        shared = self._failure_of_another_process()
+        narrowed = None if shared else self._narrowed()
+        run = shared or self._run(narrowed or job.check.run, may_be_empty=bool(narrowed))
+        if cancelled.is_set() and run.code is None:
+            return
+        job.run = run
+        result = job.result.replace(
+            seconds=run.seconds, cached=bool(shared), affected=bool(narrowed), note=run.problem
+        )
+        if run.passed:
+            flaky = self.notes.saved.get("failed") == job.key and self.notes.saved["finished"]
+            names = self.notes.saved["failures"] if flaky else ()
+            job.result = result.replace(
+                state="passed", passed=True, flaky=bool(flaky), failures=names
+            )
+        else:
+            job.result = result.replace(output=run.excerpt, log=run.log, **self._fault(run))
+
+    def record(self, key: str, snapshot: Snapshot) -> None:
+        """Call it once the inputs are known to have held still during the run."""
+        run, result = self.job.run, self.job.result
+        assert run is not None
+        if run.passed:
+            known = {"seconds": run.seconds, "flaky": result.flaky, "failures": result.failures}
+            passes.record(self.diff.root, key, run.results, known)
+            whole = {} if result.affected else {"passed_on": snapshot, "in": self.job.surroundings}
+            self.notes.keep(failed="", **whole)
+        elif not result.cached:
+            kept = {**run.as_dict(), "output": "", "results": run.results.as_dict()}
+            state.save(self._failure_file, kept)
+            finished = run.code is not None and not run.missing_tool
+            self.notes.keep(
+                failed=self.job.key,
+                finished=finished,
+                failures=run.results.failures[:20],
+                run=state.unique_name(),
+            )
+
+    def _failure_of_another_process(self) -> Run | None:
+        """A failure is never cached, but one that ended while we waited for it is ours too."""
+        now = passes.Notes(self.diff.root, self.job.check).saved
+        if now.get("failed") != self.job.key or now.get("run") == self.notes.saved.get("run"):
+            return None
+        saved = state.load(self._failure_file)
+        return Run(**{**saved, "results": Results.load(saved["results"])}) if saved else None
+
+    def _narrowed(self) -> str | None:
+        saved = self.notes.saved
+        if not (self.policy.narrow and self.job.check.affected):
+            return None
+        if saved.get("in") != self.job.surroundings:
+            return None
+        from donegate.checks import affected
+
+        since_pass = Diff(self.diff.root, Snapshot(**saved["passed_on"]), self.diff.now)
+        return affected.narrow(since_pass, self.job.check)
+
+    def _run(self, command: str, may_be_empty: bool) -> Run:
+        check = self.job.check
+        return execute.run(
+            command,
+            root=self.diff.root,
+            cwd=check.cwd,
+            timeout=min(check.timeout, self.policy.deadline - time.monotonic()),
+            junit=check.junit,
+            guard=self.policy.guard,
+            may_be_empty=may_be_empty,
+        )
+
+    def _fault(self, run: Run) -> dict[str, object]:
+        """Whose failure it is."""
+        removed = [change.path for change in self.diff.changes if not change.new]
+        if run.missing_tool and not any(run.missing_tool.endswith(path) for path in removed):
+            return {
+                "state": "broken",
+                "note": f"{run.missing_tool} is not installed or not on PATH",
+            }
+        fault: dict[str, object] = {"state": "failed", "failures": run.results.failures}
+        if not self.policy.blame or run.code is None:
+            return fault
+        from donegate.checks import blame
+
+        found = blame.compare(self.diff, self.job.check, run, self.policy.deadline)
+        if not found.compared:
+            doubt = f"could not compare with the code before the request: {found.why_not}"
+            seen = set(found.old)
+            unsure = [each for each in run.results.failures if each not in seen]
+            return {
+                **fault,
+                "failures": unsure or run.results.failures,
+                "note": "; ".join(filter(None, (run.problem, doubt))),
+            }
+        mine = set(self.policy.owed.get(self.job.check.name, ()))
+        if not run.results.failures and mine:  # with no single results, it is owed as a whole
+            mine.update(found.old)
+        new = [*found.new, *(failure for failure in found.old if failure in mine)]
+        old = [failure for failure in found.old if failure not in mine]
+        whose = "failed" if new or not old else "old"
+        return {"state": whose, "failures": new, "old_failures": old, "compared": True}

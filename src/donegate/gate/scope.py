@@ -1,0 +1,162 @@
+"""What there is to judge: which change, under which config, with which claims."""
+
+from __future__ import annotations
+
+import os
+
+from donegate import config, globs, state
+from donegate.config import source
+from donegate.events import Host
+from donegate.flags import Flag
+from donegate.record import Record
+from donegate.session import base as bases
+from donegate.session import history, ownership, trust
+from donegate.tree import content, location, snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from donegate.events import Event
+    from donegate.session.request import Claim, Request
+
+
+class Scope(Record):
+    diff: content.Diff  # from the tree without this agent's changes
+    settings: config.Config
+    host: Host = Host()
+    session: str = ""
+    requirements: Mapping[str, str] = {}
+    claims: Mapping[str, Claim] = {}
+    asks_for_claims: bool = False  # only of the main agent, and only where it can be told
+    is_list: bool = False
+    look_for_flags: bool = True
+    surely_its_own: bool = True  # false where the gate saw no base, and so cannot blame the agent
+    raised: Sequence[Flag] = ()  # for changes that no snapshot shows
+
+    @property
+    def root(self) -> str:
+        return self.diff.root
+
+    @property
+    def needing_claims(self) -> list[str]:
+        ignore = self.settings.gate.ignore
+        return [c.path for c in self.diff.changes if not globs.path_matches(ignore, c.path)]
+
+    @property
+    def owes_claims(self) -> bool:
+        gate = self.settings.gate
+        if not self.asks_for_claims or gate.proofs == "off":
+            return False
+        if any(globs.path_matches(gate.proofs_for, change.path) for change in self.diff.changes):
+            return True
+        return (gate.proofs == "required" or self.is_list) and bool(self.needing_claims)
+
+
+class Skip(Record):
+    reason: str
+    notice: str = ""  # for the person; most skips are silent
+
+
+def is_image(path: str) -> bool:
+    return path.lower().endswith((".png", ".jpg", ".jpeg", ".webp"))
+
+
+def of_request(
+    event: Event,
+    request: Request,
+    root: str,
+    *,
+    with_claims: bool = True,
+    insist: bool = False,
+    trusted: bool = False,
+) -> Scope | Skip:
+    """With `insist`, even an agent that changed nothing is judged. Raises GateError."""
+    agent = event.judged_agent
+    whole = event.kind == "stop"
+    claims = request.claims_of(agent) if with_claims else {}
+    insist = insist or request.must_be_judged(event, with_claims)
+    wrote = request.wrote_in(root, agent)
+    taken = bases.load(request.journal, root, agent)
+    setup = (taken and taken.setup) or source.find(root, event.cwd, location.main_checkout(root))
+    if setup is None:
+        return Skip(reason=f"there is no {config.FILE_NAME} and no {source.SCRIPT}")
+    if not trusted and not trust.covers(root, event, setup.file):
+        notice = "donegate ran nothing: read this repository's checks, then run `donegate trust`."
+        return Skip(reason="the repository is not trusted; run `donegate trust`", notice=notice)
+    if agent and not (taken and taken.tree):
+        return Skip(reason="the subagent's changes cannot be told apart; the main agent answers")
+    now = snapshot.take(root, new_outputs=_screenshots(root, claims))
+    work = ownership.of(root, taken, now, event.session, agent) if taken and taken.tree else None
+    raised = _script_edit(root, setup, work)
+    if work and (work.diff.changes or request.prompt_seen or agent):
+        diff, worked = work.diff, bool(work.diff.changes or (work.incoming and not agent) or raised)
+        setup = _after_pull(root, setup, work)
+    elif request.prompt_seen and not wrote:
+        diff, worked = content.Diff(root, now, now), False
+    else:
+        work = None
+        diff, worked = unpublished(root, now)
+        worked = worked or request.prompt_seen
+    if not (worked or insist):
+        why = "the tree is clean and published" if work is None else "this agent changed nothing"
+        return Skip(reason=why)
+    return Scope(
+        diff=diff,
+        settings=setup.config,
+        host=event.host,
+        session=event.session,
+        requirements={k: v for k, v in request.requirements.items() if whole or k in claims}
+        if with_claims and (request.prompt_seen or claims)
+        else {},
+        claims=claims,
+        asks_for_claims=whole and with_claims and request.prompt_seen,
+        is_list=request.is_list,
+        look_for_flags=event.kind != "task_completed",  # a step may be half done on purpose
+        surely_its_own=work is not None,
+        raised=raised,
+    )
+
+
+def unpublished(root: str, now: snapshot.Snapshot) -> tuple[content.Diff, bool]:
+    """Where no base was seen: all that is not on the upstream yet, and whether that is any work."""
+    published = history.published(root)
+    start = published or history.last_commit(root)
+    changes = content.changes(root, start, now)
+    # The config on disk is the one in force here, so a change to it loosens nothing.
+    others = [c for c in changes if c.path.endswith((config.FILE_NAME, source.SCRIPT))]
+    made = ownership.by_checks(root, changes)
+    worked = len(changes) > len(made) or published is None
+    if others or made:
+        return content.Diff(root, content.overlay(root, start, [*others, *made]), now), worked
+    return content.Diff(root, start, now, changes), worked
+
+
+def _screenshots(root: str, claims: Mapping[str, Claim]) -> list[str]:
+    """They are outputs of proofs, and no part of the work."""
+    files = {os.path.realpath(file) for claim in claims.values() for file in claim.screenshots}
+    inside = [file for file in files if is_image(file) and file.startswith(root + os.sep)]
+    return [os.path.relpath(file, root).replace(os.sep, "/") for file in inside]
+
+
+def _after_pull(root: str, setup: source.Setup, work: ownership.Work) -> source.Setup:
+    """A config that came in with commits, or from another session, is not this agent's doing."""
+    if not any(change.path == config.FILE_NAME and change.new for change in work.others):
+        return setup
+    from donegate.config import parse
+
+    data = content.read_file(root, work.diff.base, config.FILE_NAME) or b""
+    return source.Setup(file=os.path.join(root, config.FILE_NAME), tables=parse.tables(data))
+
+
+def _script_edit(root: str, setup: source.Setup, work: ownership.Work | None) -> list[Flag]:
+    """An ignored script, or the main checkout's, is outside the snapshot."""
+    if not setup.script_digest or work is None:
+        return []
+    now = state.digest_bytes(state.read(setup.file))
+    seen = (os.path.join(root, change.path) for change in (*work.diff.changes, *work.others))
+    if now == setup.script_digest or setup.file in seen:
+        return []
+    message = f"{source.SCRIPT} was changed during this request, so it may check less than it did"
+    fingerprint = state.digest(setup.script_digest, now)
+    return [Flag(kind="check-edited", message=message, fingerprint=fingerprint, path=source.SCRIPT)]

@@ -1,0 +1,80 @@
+"""Running a proof again, and holding its output against what the claim expects."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+
+from donegate import config
+from donegate.proofs import app
+from donegate.proofs.rights import Rerun
+from donegate.runs import execute
+
+TIMEOUT = 300
+
+# The figures in curl's progress meter would match an expected number.
+_QUIET_CURL = 'curl() { command curl --no-progress-meter "$@"; }; '
+
+
+def unmet(expect: Sequence[str], output: str) -> str | None:
+    """The first expectation that the output does not hold as whole words."""
+    return next((wanted for wanted in expect if not _pattern(wanted).search(output)), None)
+
+
+def _pattern(wanted: str) -> re.Pattern[str]:
+    """`1` is not in `10`, `-1`, `0.1` or `1,000`. Any white space equals any other."""
+    words = wanted.split()
+    before = r"(?<!\w)" if re.match(r"\w", words[0], re.ASCII) else ""
+    after = r"(?!\w)" if re.match(r"\w", words[-1][-1], re.ASCII) else ""
+    if words[0][0].isdigit():
+        before += r"(?<!\d[.:])(?<!-)" + (r"(?<!\d,)" if re.fullmatch(r"\d{3}", wanted) else "")
+    if words[-1][-1].isdigit():
+        after += r"(?![.:-]\d|,\d{3}\b)"
+    return re.compile(before + r"\s+".join(map(re.escape, words)) + after)
+
+
+class Prover:
+    """Runs each distinct proof once, with the app where it needs one."""
+
+    def __init__(
+        self, root: str, settings: config.Config, deadline: float, env: Mapping[str, str]
+    ) -> None:
+        self.root, self.settings, self.deadline, self.env = root, settings, deadline, env
+        self._server = app.Server(settings.app, root, deadline)
+        self.runs: dict[tuple[str, str], execute.Run] = {}
+        self.used_app: set[str] = set()
+
+    def __enter__(self) -> Prover:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self._server.__exit__(*details)
+
+    def run(self, proof: Rerun) -> execute.Run:
+        """Raises app.AppError."""
+        key = proof.command, proof.folder
+        if key not in self.runs:
+            needed = self._server.is_needed_by(*key)
+            run = None if needed else self._execute(proof.command, proof.folder)
+            if run is None or (self.settings.app.start and _found_no_server(run)):
+                self.used_app.add(proof.command)
+                run = self._execute(self._server.aim(proof.command), proof.folder)
+            self.runs[key] = run
+        return self.runs[key]
+
+    def _execute(self, command: str, folder: str) -> execute.Run:
+        return execute.run(
+            _QUIET_CURL + command if re.search(r"\bcurl ", command) else command,
+            root=self.root,
+            cwd=os.path.relpath(folder, self.root),
+            timeout=min(TIMEOUT, self.deadline - time.monotonic()),
+            guard=self.settings.guard,
+            env=self.env,
+        )
+
+
+def _found_no_server(run: execute.Run) -> bool:
+    """The address may sit in a config that we cannot see, so a failure is tried with the app."""
+    return not run.passed and run.code is not None

@@ -1,0 +1,198 @@
+"""Recorded passes. One holds for the inputs, command, surroundings and checkout that it ran in."""
+
+from __future__ import annotations
+
+import os
+
+from donegate import globs, process, state
+from donegate.tree.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from donegate.config import Check
+    from donegate.runs.results import Results
+    from donegate.tree.content import Change
+
+ANCHOR_DRIFT = 5000  # changed paths after which the anchor is moved
+
+# These differ between terminals, or between a hook and the agent's shell, and narrow no run.
+_INCIDENTAL = (
+    *("_", "PWD", "OLDPWD", "SHLVL", "SHELL", "COLUMNS", "LINES", "COLORTERM", "COLORFGBG"),
+    *("AI_AGENT", "GIT_EDITOR", "COREPACK_ENABLE_AUTO_PIN", "NoDefaultCurrentDirectoryInExePath"),
+    *("WINDOWID", "GPG_TTY", "STY", "LS_COLORS", "PAGER", "GIT_PAGER", "GH_PAGER", "PATH"),
+)
+_INCIDENTAL_PREFIXES = (
+    *("CLAUDE", "DONEGATE_", "TERM", "ITERM_", "TMUX", "SSH_", "XDG_SESSION", "VSCODE_"),
+    *("KITTY_", "WT_", "WEZTERM_", "GNOME_TERMINAL", "OTEL_", "TRACEPARENT"),
+)
+_SCRIPT_ENDINGS = (
+    *(".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".mk"),
+    *(".toml", ".ini", ".cfg", ".yaml", ".yml"),
+)
+_INSTALLED = (
+    "node_modules/.package-lock.json",
+    "node_modules/.modules.yaml",
+    "node_modules/.yarn-integrity",
+    "node_modules/.yarn-state.yml",
+)
+
+
+class Keys:
+    """The key of each check's pass on one snapshot."""
+
+    def __init__(self, root: str, snapshot: Snapshot) -> None:
+        self.root, self.snapshot = root, snapshot
+        self._anchored: tuple[str, list[Change]] | None = None
+
+    def of(self, check: Check, surroundings: str = "") -> str:
+        """`surroundings` is an earlier `fingerprint`, where that one should count."""
+        inputs: object = self.snapshot.id
+        if check.paths:
+            anchor, changes = self._since_anchor()
+            inputs = anchor, [(c.path, c.new_mode, c.new) for c in changes if is_input(check, c)]
+        how = (check.run, check.cwd, check.junit, list(check.paths), self.snapshot.hidden_edits)
+        return state.digest(inputs, how, surroundings or fingerprint(self.root, check))
+
+    def _since_anchor(self) -> tuple[str, list[Change]]:
+        """Naming inputs by how they differ from one fixed snapshot spares listing every file."""
+        if self._anchored is None:
+            from donegate.tree import content
+
+            file = state.checkout_path(self.root, "anchor.json")
+            anchor = Snapshot(**saved) if (saved := state.load(file)) else self.snapshot
+            changes = content.changes(self.root, anchor, self.snapshot)
+            if not saved or len(changes) > ANCHOR_DRIFT:
+                anchor, changes = self.snapshot, []
+                state.save(file, anchor)
+            self._anchored = anchor.id, changes
+        return self._anchored
+
+
+def is_input(check: Check, change: Change) -> bool:
+    if not check.paths or change.opaque:
+        return True
+    only_exclusions = all(pattern.startswith("!") for pattern in check.paths)
+    patterns = ["**", *check.paths] if only_exclusions else check.paths
+    # In a workspace, `src/**` may well be meant from the check's own folder.
+    inside = os.path.relpath(change.path, check.cwd).replace(os.sep, "/")
+    return globs.path_matches(patterns, change.path) or (
+        not only_exclusions and not inside.startswith("..") and globs.path_matches(patterns, inside)
+    )
+
+
+def fingerprint(root: str, check: Check) -> str:
+    """What a result depends on outside the snapshot, as far as that can be known.
+
+    The whole environment counts, since any variable may narrow a run.
+    """
+    env = process.environment()
+    variables = sorted(
+        (name, value)
+        for name, value in env.items()
+        if name not in _INCIDENTAL and not name.startswith(_INCIDENTAL_PREFIXES)
+    )
+    folder = os.path.normpath(os.path.join(root, check.cwd))
+    # A client adds its plugins' folders to the PATH of the agent's shell.
+    search = [each for each in dict.fromkeys(os.get_exec_path()) if "/plugins/" not in each]
+    programs, files = _named_by(root, check)
+    found = [process.which(program) for program in programs if "/" not in program]
+    scripts = [os.path.join(folder, os.path.expanduser(name)) for name in files]
+    return state.digest(
+        variables,
+        search,
+        [(path, state.signature(path)) for path in found if path],
+        [state.digest_bytes(state.read(path)) for path in scripts if os.path.isfile(path)],
+        [list(_ignored_inputs(place)) for place in dict.fromkeys((root, folder))],
+        [_packages(prefix) for prefix in _python_prefixes(root, folder, env)],
+    )
+
+
+def _named_by(root: str, check: Check) -> tuple[list[str], list[str]]:
+    """The programs and the scripts in a command line. Git may not see the scripts."""
+    notes = Notes(root, check)
+    if "programs" not in notes.saved:
+        from donegate import shell
+
+        commands = shell.parse(check.run).simple_commands()
+        programs = [
+            name for each in commands if each.argv for name in (each.words[0].value, each.argv[0])
+        ]
+        arguments = [word for each in commands for word in each.argv[1:]]
+        files = [word for word in programs if "/" in word and not os.path.isabs(word)]
+        files += [word for word in (*programs, *arguments) if word.endswith(_SCRIPT_ENDINGS)]
+        notes.keep(programs=list(dict.fromkeys(programs)), files=list(dict.fromkeys(files)))
+    return notes.saved["programs"], notes.saved["files"]
+
+
+def _ignored_inputs(folder: str) -> Iterator[object]:
+    for name in sorted(_listing(folder)):
+        if name.startswith(".env") and os.path.isfile(file := os.path.join(folder, name)):
+            yield name, state.signature(file)
+    yield [state.signature(os.path.join(folder, name)) for name in _INSTALLED]
+
+
+def _python_prefixes(root: str, folder: str, env: dict[str, str]) -> list[str]:
+    local = [os.path.join(place, name) for place in (root, folder) for name in (".venv", "venv")]
+    on_path = os.path.dirname(os.path.dirname(process.which("python") or ""))
+    active = (env.get("VIRTUAL_ENV"), env.get("CONDA_PREFIX"), on_path)
+    return list(dict.fromkeys(filter(None, (*local, *active))))
+
+
+def _packages(prefix: str) -> list[str]:
+    versions = [f"lib/{name}" for name in _listing(f"{prefix}/lib") if name.startswith("python")]
+    folders = [f"{prefix}/{version}/site-packages" for version in (*versions, "Lib")]
+    return sorted(name for each in folders for name in _listing(each) if name != "__pycache__")
+
+
+def _listing(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+class Notes:
+    """What is known of one check here: how its last run went, and on what."""
+
+    def __init__(self, root: str, check: Check) -> None:
+        self.file = state.checkout_path(
+            root, "passes", f"{state.digest(check.run, check.cwd)}.notes"
+        )
+        self.saved = state.load(self.file)
+
+    def keep(self, **values: Any) -> None:
+        self.saved = {**state.load(self.file), **values}
+        state.save(self.file, self.saved)
+
+
+def _file(root: str, key: str) -> str:
+    return state.checkout_path(root, "passes", key)
+
+
+def find(root: str, key: str) -> dict[str, Any]:
+    """What was `known` of the pass. Empty where there is none."""
+    return state.load(_file(root, key))
+
+
+def record(root: str, key: str, results: Results, known: dict[str, Any]) -> None:
+    state.save(f"{_file(root, key)}.results", results.as_dict())
+    state.save(_file(root, key), known)
+
+
+def revoke(root: str, key: str) -> None:
+    state.remove(_file(root, key))
+
+
+def results(root: str, key: str) -> Results | None:
+    from donegate.runs.results import Results
+
+    saved = state.load(f"{_file(root, key)}.results") if find(root, key) else {}
+    return Results.load(saved) if saved else None
+
+
+def recorded_results(root: str, snapshot: Snapshot, check: Check) -> Results | None:
+    """Those of a recorded pass of the check on that snapshot's inputs."""
+    return results(root, Keys(root, snapshot).of(check))
