@@ -30,6 +30,8 @@ def places(repository: Repository) -> Iterator[Place]:
     search = Search(repository, edits, changed)
     # The budget for parsing goes first to the names that can be told apart.
     for subject in sorted(changed, key=lambda each: not is_distinctive(each.name)):
+        if subject.kind == model.WORD and not search.is_new(subject.successor):
+            continue
         evidence = search.evidence(subject)
         judge = _judge_of(evidence)
         for mention in evidence.found:

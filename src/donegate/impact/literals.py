@@ -139,7 +139,7 @@ def schema_steps(path: str, added: str) -> Iterator[Subject]:
     for pattern in _SCHEMA_STEPS:
         for step in pattern.finditer(forward):
             names = step.groupdict()
-            brought_back = rf"(?i)\b(to|table|exists|column|add)\s+\W?{names['old']}\b"
+            brought_back = rf"(?i)\b(to|table|view|exists|column|add)\s+\W?{names['old']}\b"
             if not re.search(brought_back, forward[step.end() :]):
                 successor, table = names.get("new") or "", names.get("table") or ""
                 yield Subject(names["old"], model.COLUMN, path, successor=successor, owner=table)

@@ -12,6 +12,7 @@ LOCAL = "local"  # a parameter, or a definition inside a function
 IMPORT = "import"  # a name that is taken from `module`
 MODULE = "module"  # a part of an import's path
 KEY = "key"  # of an object or struct literal, or a keyword argument
+UNPACKED = "unpacked"  # read as a key and bound as a local at once: `const { name } = ...`
 ATTRIBUTE = "attribute"  # after a dot or `::`
 USE = "use"
 STRING = "string"
@@ -32,9 +33,10 @@ class Mention:
     role: str = TEXT
     owner: str = ""  # the class or type that it stands in
     inherits: bool = False  # the owner extends or implements something
+    scope: int = 0  # the line of the outermost function that it stands in
     module: str = ""
     string: str = ""  # the whole literal that it stands in
-    callee: str = ""  # what that literal is passed to
+    callee: str = ""  # what a literal is passed to, or what a key helps to build
 
     @property
     def text(self) -> str:

@@ -11,7 +11,8 @@ NAME, MEMBER, LOCAL = "name", "member", "local name"
 FILE = "file"
 ENV, OPTION, ROUTE, COLUMN = "environment variable", "flag", "route", "table or column"
 TARGET, KEY, VALUE = "target", "key", "value"
-CODE_KINDS = (NAME, MEMBER, LOCAL)
+WORD = "word"  # replaced in code where no definition of it was seen
+CODE_KINDS = (NAME, MEMBER, LOCAL, WORD)
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,11 @@ class Modules:
         first, *rest = spec.split("/")
         if first in ("@", "~", "#", "$lib") or (rest and first.lstrip("@#~") in wanted):
             return EXACT if rest and list(wanted[-len(rest) :]) == rest else INSIDE
-        return INSIDE if self._declared(target, "package.json", _NPM_NAME) == spec else OUTSIDE
+        package, folder = self._manifest(target, "package.json", _NPM_NAME)
+        if not package or not f"{spec}/".startswith(f"{package}/"):
+            return OUTSIDE
+        inner = f"/{'/'.join(wanted)}".removeprefix(f"/{folder}".rstrip("/")).removeprefix("/src")
+        return EXACT if spec.removeprefix(package) == inner else INSIDE
 
     def _go(self, spec: str, importer: str, target: str) -> str:
         module, folder = self._manifest(target, "go.mod", _GO_MODULE)
@@ -122,9 +126,6 @@ class Modules:
         if tuple(place) == wanted:
             return EXACT
         return INSIDE if first in ("crate", "super", "self") or first in self._names else OUTSIDE
-
-    def _declared(self, target: str, manifest: str, pattern: re.Pattern[str]) -> str:
-        return self._manifest(target, manifest, pattern)[0]
 
     def _manifest(self, path: str, name: str, pattern: re.Pattern[str]) -> tuple[str, str]:
         """The package's name in the nearest manifest above `path`, and that manifest's folder."""

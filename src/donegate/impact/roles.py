@@ -61,6 +61,7 @@ _BINDINGS = {
     **dict.fromkeys(("let_declaration", "let_condition", "for_expression"), "pattern"),
     **dict.fromkeys(("arrow_function", "catch_clause"), "parameter"),
     "type_parameter": "name",
+    "type_switch_statement": "alias",
     "pair_pattern": "value",
 }
 _BINDING_LISTS = _types(
@@ -103,6 +104,8 @@ def classify(mention: Mention, node: Node) -> None:
         _in_string(mention, literal)
     elif not _in_import(mention, node, above):
         mention.role = _in_code(mention, node, above)
+        functions = [each for each in above if each.type in FUNCTIONS]
+        mention.scope = functions[-1].start_point[0] + 1 if functions else 0
         owner = next((each for each in above if _is_owner(each, node)), None)
         if owner is not None:
             mention.owner, mention.inherits = owner_name(owner), _inherits(owner)
@@ -203,7 +206,7 @@ def _in_rust_use(mention: Mention, node: Node, above: list[Node]) -> None:
 
 def _in_code(mention: Mention, node: Node, above: list[Node]) -> str:
     if node.type.startswith("shorthand_") and node.type != "shorthand_property_identifier":
-        return mentions.KEY
+        return mentions.UNPACKED
     while len(above) > 1 and above[0].type in _PATTERNS:
         node, above = above[0], above[1:]
     parent = above[0]
@@ -217,6 +220,7 @@ def _in_code(mention: Mention, node: Node, above: list[Node]) -> str:
         modifiers = re.search(r"\b(private|public|protected|readonly) $", mention.before)
         return mentions.MEMBER if modifiers else mentions.LOCAL
     if _fills(node, parent, _KEYS.get(parent.type, "name_")) or _is_field_label(mention, parent):
+        mention.callee = _built(above)
         return mentions.DEFINITION if _is_exported_object(parent.parent) else mentions.KEY
     if mention.qualifier is None:
         return mentions.USE
@@ -230,6 +234,15 @@ def _in_code(mention: Mention, node: Node, above: list[Node]) -> str:
         ):
             return mentions.MEMBER
     return mentions.ATTRIBUTE
+
+
+def _built(above: list[Node]) -> str:
+    """The class that a keyword argument goes to, or the type of a struct literal."""
+    fields = {"call": "function", "composite_literal": "type", "struct_expression": "name"}
+    holder = next((each for each in above[:4] if each.type in fields), None)
+    if holder is None or above[0].type == "pair":
+        return ""
+    return text(holder.child_by_field_name(fields[holder.type])).replace("::", ".")[-80:]
 
 
 def _is_field_label(mention: Mention, parent: Node) -> bool:

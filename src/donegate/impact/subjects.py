@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from donegate.impact import files, literals, may_declare, mentions, model, signatures
 from donegate.impact.documents import Document
 from donegate.impact.edits import Edit
-from donegate.impact.mentions import Mention, is_distinctive
+from donegate.impact.mentions import Mention, is_distinctive, parts
 from donegate.impact.model import Subject
 from donegate.impact.repository import Repository
 from donegate.tree.content import Change
@@ -21,6 +22,16 @@ _CODE_KINDS = {
     mentions.LOCAL: model.LOCAL,
 }
 _BINDS = (mentions.DEFINITION, mentions.IMPORT, mentions.MODULE)
+_LITERALS = (
+    model.COLUMN,
+    model.ENV,
+    model.OPTION,
+    model.ROUTE,
+    model.TARGET,
+    model.KEY,
+    model.VALUE,
+    model.WORD,
+)
 _VERSION = re.compile(r"\d\.\d|[0-9a-f]{12}|^v\d+$")
 
 
@@ -93,33 +104,49 @@ def _lost(edit: Edit, sites: dict[str, list[Mention]]) -> Iterator[Subject]:
             sites.setdefault(name, []).append(mention)
             if subject := _subject(edit, mention):
                 yield subject
+                yield from _other_spellings(subject, edit)
 
 
 def _subject(edit: Edit, mention: Mention) -> Subject | None:
     name, path = mention.name, edit.old.path
-    declared = literals.declared_as(mention, edit.old)
-    kind = model.NAME if _passes_on(mention) else _CODE_KINDS.get(mention.role, "")
-    if kind:
-        if _still_defined(mention, kind, edit.new):
+    subject = Subject(name, model.WORD, path, mention.line, edit.successor(mention.line, name))
+    if kind := model.NAME if _passes_on(mention) else _CODE_KINDS.get(mention.role, ""):
+        if not _is_gone(mention, kind, edit) or (kind == model.LOCAL and not subject.successor):
             return None
-    elif not declared and mention.role not in (mentions.STRING, mentions.TEXT, mentions.KEY):
-        return None
-    successor = edit.successor(mention.line, name)
-    if kind:
         owner = mention.owner if kind == model.MEMBER else ""
-        if kind == model.LOCAL and not successor:
-            return None
-        return Subject(name, kind, path, mention.line, successor, owner, mention.inherits)
-    if _VERSION.search(name):
+        return replace(subject, kind=kind, owner=owner, inherits=mention.inherits)
+    if _VERSION.search(name) or mention.role == mentions.MODULE:
         return None
-    if declared:
-        owner = literals.table_of(mention, edit.old) if declared == model.COLUMN else ""
-        return Subject(name, declared, path, mention.line, successor, owner)
-    whole = mention.string == name
-    if successor or (whole and is_distinctive(name) and edit.new.text and not files.is_test(path)):
-        keyed = mention.role == mentions.KEY or _is_key(mention)
-        return Subject(name, model.KEY if keyed else model.VALUE, path, mention.line, successor)
-    return None
+    if kind := literals.declared_as(mention, edit.old):
+        owner = literals.table_of(mention, edit.old) if kind == model.COLUMN else ""
+        return replace(subject, kind=kind, owner=owner)
+    if mention.role == mentions.KEY or _is_key(mention):
+        subject.kind = model.KEY
+    elif mention.role in (mentions.STRING, mentions.TEXT):
+        subject.kind = model.VALUE
+    is_whole = mention.string == name or subject.kind == model.KEY
+    is_telling = is_whole and is_distinctive(name) and edit.new.text and not files.is_test(path)
+    return subject if subject.successor or is_telling else None
+
+
+def _other_spellings(subject: Subject, edit: Edit) -> Iterator[Subject]:
+    """Argument parsers turn a flag into an attribute, and clap a field into a flag."""
+
+    def respelt(kind: str, spell: Callable[[list[str]], str]) -> Subject:
+        name, successor = (
+            each and spell(parts(each)) for each in (subject.name, subject.successor)
+        )
+        return replace(subject, kind=kind, name=name, successor=successor, owner="")
+
+    family = files.family(subject.path)
+    if subject.kind == model.OPTION and family == "python":
+        yield respelt(model.KEY, "_".join)
+    elif subject.kind == model.OPTION and family == "javascript":
+        yield respelt(model.KEY, lambda words: words[0] + "".join(map(str.title, words[1:])))
+    elif subject.kind == model.MEMBER and family == "rust":
+        attribute = edit.old.lines[subject.line - 2]
+        if re.search(r"#\[(arg|clap|structopt)\(.*\blong\s*[,)]", attribute):
+            yield respelt(model.OPTION, lambda words: f"--{'-'.join(words)}")
 
 
 def _passes_on(mention: Mention) -> bool:
@@ -130,12 +157,18 @@ def _passes_on(mention: Mention) -> bool:
     )
 
 
-def _still_defined(old: Mention, kind: str, now: Document) -> bool:
-    others = now.mentions(old.name)
-    if kind == model.MEMBER:
-        return any(each.role == mentions.MEMBER and each.owner == old.owner for each in others)
-    roles = (*_BINDS, mentions.LOCAL) if kind == model.LOCAL else _BINDS
-    return any(each.role in roles for each in others)
+def _is_gone(old: Mention, kind: str, edit: Edit) -> bool:
+    others = edit.new.mentions(old.name)
+    if kind != model.MEMBER:
+        roles = (*_BINDS, mentions.LOCAL, mentions.UNPACKED) if kind == model.LOCAL else _BINDS
+        return not any(each.role in roles and not each.string for each in others)
+    if old.owner and not edit.new.count(old.owner):
+        # The whole class went, which is one cause. It may have been renamed, though.
+        lines = edit.lost.get(old.owner, ())
+        if not any(edit.successor(line, old.owner) for line in lines[:_SITES_A_NAME]):
+            return False
+        return not any(each.role == mentions.MEMBER for each in others)
+    return not any(each.role == mentions.MEMBER and each.owner == old.owner for each in others)
 
 
 def _is_key(mention: Mention) -> bool:
@@ -153,23 +186,15 @@ def _is_key(mention: Mention) -> bool:
 
 def _distinct(found: list[Subject]) -> list[Subject]:
     """A literal counts once, as the most telling kind that it was seen as."""
-    order = (
-        model.COLUMN,
-        model.ENV,
-        model.OPTION,
-        model.ROUTE,
-        model.TARGET,
-        model.KEY,
-        model.VALUE,
-    )
 
     def rank(subject: Subject) -> tuple[int, bool, bool]:
-        place = order.index(subject.kind) if subject.kind in order else -1
+        place = _LITERALS.index(subject.kind) if subject.kind in _LITERALS else -1
         return place, not subject.successor, files.is_test(subject.path)
 
+    defined = {each.name for each in found if each.kind in (model.NAME, model.MEMBER)}
     kept: dict[tuple[object, ...], Subject] = {}
     for subject in sorted(found, key=rank):
-        is_literal = subject.kind in order
-        place = () if is_literal else (subject.kind, subject.path, subject.owner)
-        kept.setdefault((subject.name, *place), subject)
+        place = () if subject.kind in _LITERALS else (subject.kind, subject.path, subject.owner)
+        if subject.kind != model.WORD or subject.name not in defined:
+            kept.setdefault((subject.name, *place), subject)
     return list(kept.values())

@@ -7,11 +7,12 @@ from functools import cached_property
 
 from donegate.impact import files, mentions
 from donegate.impact.evidence import Evidence
-from donegate.impact.judges.names import Imports
+from donegate.impact.judges.names import BUILT_IN, Imports
 from donegate.impact.mentions import Mention, is_distinctive, parts
 from donegate.impact.model import UNRELATED, Verdict
 from donegate.impact.modules import OUTSIDE
 
+_KEYS = (mentions.KEY, mentions.UNPACKED)
 _SELF = ("self", "this", "cls", "Self")
 
 
@@ -54,23 +55,23 @@ class Judge:
         if mention.role == mentions.TEXT or mention.role == mentions.STRING:
             return self._in_text(mention)
         if files.family(mention.path) != self._family:
-            is_read = mention.role in (mentions.ATTRIBUTE, mentions.KEY)
+            is_read = mention.role in (mentions.ATTRIBUTE, *_KEYS)
             return Verdict(0.35 if is_read and self._distinctive else 0)
         if mention.role == mentions.MEMBER:
             return self._override(mention)
-        if mention.role not in (mentions.ATTRIBUTE, mentions.KEY, mentions.IMPORT):
+        if mention.role not in (mentions.ATTRIBUTE, mentions.IMPORT, *_KEYS):
             return Verdict(0.1 if mention.role == mentions.USE and self._distinctive else 0)
+        if self._imports.qualifier_leads(mention) == OUTSIDE:
+            return Verdict(0.2 if self._distinctive and self._evidence.renamed else 0)
         owner = self._subject.owner
         if owner and (
-            mention.qualifier == owner
+            (mention.qualifier == owner and owner not in BUILT_IN[self._family])
             or (mention.qualifier in _SELF and mention.owner == owner)
             or (mention.role == mentions.KEY and self._constructs(mention))
         ):
             if self._moved:
                 return Verdict(0.3)
             return Verdict(0.95, broken=not self._may_be_inherited)
-        if self._imports.qualifier_leads(mention) == OUTSIDE:
-            return Verdict(0.02)
         return self._by_name(mention)
 
     def _override(self, mention: Mention) -> Verdict:
@@ -82,9 +83,11 @@ class Judge:
         return Verdict(0.12 if self._distinctive else 0)
 
     def _constructs(self, mention: Mention) -> bool:
-        return bool(
-            re.search(rf"\b{re.escape(self._subject.owner)} ?[({{][^(){{}}]*$", mention.before)
-        )
+        """Does it fill the field by name? A constructor's parameter may outlive the field."""
+        owner = self._subject.owner
+        if any(m.role == mentions.LOCAL and m.owner == owner for m in self._evidence.found):
+            return False
+        return mention.callee.rpartition(".")[2] == owner
 
     def _fits(self, mention: Mention) -> bool:
         """Is the receiver one that the diff updated elsewhere, or named after the class?"""
@@ -100,7 +103,7 @@ class Judge:
         score = 0.1 + 0.25 * self._alone + 0.2 * self._distinctive + 0.2 * fits + 0.15 * knows
         if has_its_own and not fits:
             score /= 2
-        if mention.role == mentions.KEY:
+        if mention.role in _KEYS:
             return Verdict(score * 0.7)
         if self._evidence.renamed or self._subject.signatures:
             shown = self._distinctive or (fits and knows)
@@ -110,7 +113,7 @@ class Judge:
 
     def _in_text(self, mention: Mention) -> Verdict:
         kind = files.kind(mention.path)
-        is_read = mention.qualifier is not None and mention.role == mentions.TEXT
+        is_read = mention.before.endswith(".") and mention.role == mentions.TEXT
         fits = self._fits(mention)
         is_whole = mention.string == mention.name or kind != "source"
         score = 0.05 + 0.15 * self._alone + 0.25 * self._distinctive + 0.25 * fits

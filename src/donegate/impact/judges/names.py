@@ -14,7 +14,7 @@ from donegate.impact.model import UNRELATED, Verdict
 from donegate.impact.modules import EXACT, INSIDE, OUTSIDE
 
 # Names that a file may use with no import, and that projects often define for themselves.
-_BUILT_IN = {
+BUILT_IN = {
     "python": frozenset(dir(builtins)),
     "go": frozenset(("min", "max", "any", "clear", "error", "len", "new", "copy", "close")),
     "rust": frozenset(("Result", "Option", "String", "Vec", "Box", "Default", "From", "drop")),
@@ -39,12 +39,20 @@ class Imports:
     def leads(self, spec: str, importer: str) -> str:
         return self._search.modules.leads(spec, importer, self._subject.path)
 
-    def binding(self, path: str, name: str) -> Mention | None:
-        """The import or definition that gives a bare name its meaning in a file."""
+    def binding(self, path: str, name: str, seen_from: Mention | None = None) -> Mention | None:
+        """The definition or import that gives a bare name its meaning at a place in a file."""
         found = self._search.repository.document(path).mentions(name)
-        imported = (m for m in found if m.role in (mentions.IMPORT, mentions.MODULE))
-        own = (m for m in found if m.role in (mentions.DEFINITION, mentions.LOCAL))
-        return next(filter(_binds, imported), None) or next(own, None)
+        visible = [m for m in found if seen_from is not None and _is_visible(m, seen_from)]
+        imported = [m for m in found if m.role in (mentions.IMPORT, mentions.MODULE) and _binds(m)]
+        defined = [m for m in found if m.role == mentions.DEFINITION]
+        return next(iter(visible + imported + defined), None)
+
+    def reaches(self, spec: str, importer: str) -> bool:
+        """Is it a package that holds the subject's file, and so likely to pass its names on?"""
+        *folders, name = self._subject.path.split("/")
+        front = {"python": "__init__.py", "rust": "mod.rs"}.get(files.family(name), "index.js")
+        fronts = ("/".join((*folders[:end], front)) for end in range(len(folders) + 1))
+        return any(self._search.modules.leads(spec, importer, path) == EXACT for path in fronts)
 
     def qualifier_leads(self, mention: Mention) -> str:
         """Where the `a.b` of `a.b.name` leads. Empty if it is no module."""
@@ -58,7 +66,7 @@ class Imports:
         if not mention.before.endswith(separator):
             return ""
         first, *rest = chain[1].split(separator)
-        bound = self.binding(mention.path, first)
+        bound = self.binding(mention.path, first, mention)
         if bound is None or not bound.module:
             return self.leads(chain[1], mention.path) if family == "rust" else ""
         if family in ("go", "javascript"):
@@ -72,6 +80,12 @@ class Imports:
         if family == "python" and not bound.module.strip("."):
             spec = spec[1:]  # from . import module
         return self.leads(spec, mention.path)
+
+
+def _is_visible(local: Mention, place: Mention) -> bool:
+    if local.role == mentions.MEMBER:  # in the body of a Python class
+        return local.path.endswith(".py") and local.owner == place.owner and not local.qualifier
+    return local.role in (mentions.LOCAL, mentions.UNPACKED) and local.scope in (0, place.scope)
 
 
 def _binds(mention: Mention) -> bool:
@@ -140,39 +154,44 @@ class Judge:
         if files.family(mention.path) != self._family or mention.role == mentions.STRING:
             return self._in_text(mention)
         if mention.role == mentions.IMPORT:
-            return self._through(self._imports.leads(mention.module, mention.path))
+            return self._through(mention.module, mention.path)
         if mention.role == mentions.MODULE and self._family == "rust":
-            return self._through(self._imports.leads("self", mention.path))
+            return self._through("self", mention.path)
         if mention.role == mentions.USE:
             return self._bare(mention)
         if mention.role == mentions.ATTRIBUTE:
             return self._qualified(mention)
-        if mention.role == mentions.KEY:
+        if mention.role in (mentions.KEY, mentions.UNPACKED):
             return Verdict(0.3 if self._alone and self._distinctive else 0.03)
         return UNRELATED
 
-    def _through(self, lead: str) -> Verdict:
+    def _through(self, spec: str, importer: str) -> Verdict:
+        lead = self._imports.leads(spec, importer)
         if lead == EXACT:
             return Verdict(1, broken=True)
-        if lead == INSIDE:
-            return Verdict(0.95, broken=True) if self._alone else Verdict(0.25)
-        return UNRELATED
+        if lead == OUTSIDE:
+            return Verdict(0.5 if self._distinctive and self._evidence.renamed else 0)
+        passes_on = self._imports.reaches(spec, importer)
+        if not self._alone:
+            return Verdict(0.6 if passes_on else 0.25)
+        # Any other module may hand on a library's name of the same spelling.
+        return Verdict(0.95, broken=passes_on or (self._distinctive and self._evidence.renamed))
 
     def _bare(self, mention: Mention) -> Verdict:
         subject = self._subject
-        bound = self._imports.binding(mention.path, mention.name)
+        bound = self._imports.binding(mention.path, mention.name, mention)
         at_home = mention.path == subject.path or (
             self._family == "go"
             and posixpath.dirname(mention.path) == posixpath.dirname(subject.path)
         )
         if bound is not None and bound.module:
-            return self._through(self._imports.leads(bound.module, mention.path))
+            return self._through(bound.module, mention.path)
         if bound is not None:
             is_the_subject = at_home and bound.role == mentions.DEFINITION and subject.signatures
             if is_the_subject:
                 return Verdict(1, broken=True)
-            return Verdict(0.2) if bound.role == mentions.LOCAL else UNRELATED
-        if mention.name in _BUILT_IN[self._family] or (self._family == "go" and not at_home):
+            return UNRELATED if bound.role == mentions.DEFINITION else Verdict(0.1)
+        if mention.name in BUILT_IN[self._family] or (self._family == "go" and not at_home):
             return Verdict(0.4 if at_home else 0.02)
         # Rust's patterns and macros bind names in more ways than a syntax tree shows.
         maybe_local = self._family == "rust" and mention.name.islower()
@@ -191,16 +210,18 @@ class Judge:
     def _qualified(self, mention: Mention) -> Verdict:
         lead = self._imports.qualifier_leads(mention)
         if lead == EXACT:
-            return self._through(lead)
-        if lead == OUTSIDE:
-            return Verdict(0.02)
+            return Verdict(1, broken=True)
         is_member = any(each.role == mentions.MEMBER for each in self._evidence.found)
         alone = self._alone and not is_member
+        if mention.qualifier == files.module_name(self._subject.path):
+            # Such as Django's `settings`, which stands in for the project's own module.
+            shown = alone and self._distinctive and self._evidence.renamed
+            return Verdict(0.6, broken=shown and self._family != "go")
+        if lead == OUTSIDE:
+            return Verdict(0.2 if self._distinctive and self._evidence.renamed else 0)
         if alone and self._distinctive and self._family != "go":
             is_global = mention.qualifier in ("window", "globalThis", "exports")
             return Verdict(0.8, broken=(lead == INSIDE or is_global) and self._evidence.renamed)
-        if mention.qualifier == files.module_name(self._subject.path):
-            return Verdict(0.6)
         return Verdict(0.45 if alone and lead == INSIDE else 0.2 if alone else 0.04)
 
     def _in_text(self, mention: Mention) -> Verdict:

@@ -17,6 +17,8 @@ _OTHER_PROGRAM = re.compile(
 _RUNS_A_TARGET = re.compile(
     r"\b(make|MAKE\)|just|run|yarn|pnpm|run-[sp]|template|block) +(\S+ +)*\"?$"
 )
+_FIELDS = (mentions.KEY, mentions.UNPACKED, mentions.ATTRIBUTE, mentions.MEMBER)
+_BINDINGS = (mentions.DEFINITION, mentions.LOCAL)
 _FEW_FILES = 2  # a rename that was left out of more files than this was not meant for them
 
 
@@ -62,9 +64,11 @@ class Judge:
             return UNRELATED
         in_form = self._is_in_form(mention)
         is_literal = mention.role in (mentions.STRING, mentions.TEXT) or in_form
-        is_field = mention.role in (mentions.KEY, mentions.ATTRIBUTE, mentions.MEMBER)
+        is_field = mention.role in _FIELDS
         score = 0.15 + 0.3 * self._distinctive + 0.2 * in_form + 0.1 * self._is_alike(mention)
         score += 0.2 * evidence.renamed
+        if subject.kind == model.WORD:
+            return Verdict(score * (0.1 if mention.role in _BINDINGS else 0.4))
         if not is_literal:
             score *= 0.7 if is_field else 0.3
         elif " " in mention.string and not in_form:
@@ -79,13 +83,22 @@ class Judge:
 
     def _is_shown(self, mention: Mention, in_form: bool) -> bool:
         kind, renamed = self._subject.kind, self._evidence.renamed
-        if kind in (model.KEY, model.VALUE):
-            is_exact = mention.role == mentions.TEXT or mention.string == mention.name or in_form
-            return self._renamed_all_over and is_exact and not self._still_declared
         if self._still_declared:
             return kind == model.ENV and in_form and self._renamed_all_over
+        if kind in (model.KEY, model.VALUE, model.COLUMN) and self._renamed_all_over:
+            is_exact = mention.role == mentions.TEXT or mention.string == mention.name
+            return in_form or (is_exact and not self._is_a_namesake(mention))
+        if kind in (model.KEY, model.VALUE):
+            return False
         # To set a variable that nothing reads any more is untidy, but it breaks nothing.
         return in_form and (renamed or (kind != model.ENV and self._distinctive))
+
+    def _is_a_namesake(self, mention: Mention) -> bool:
+        """Two config files may each have a key or a job of one name, and two tables a column."""
+        declared = literals.declared_as(mention, self._document(mention.path))
+        if self._subject.kind == model.COLUMN:
+            return files.kind(mention.path) == "sql"
+        return bool(declared) and not any(files.family(m.path) for m in self._subject.replaced)
 
     def _is_whole(self, mention: Mention) -> bool:
         """Not `--dry` in `--dry-run`, nor the route `/users` in a file's path."""
@@ -141,6 +154,12 @@ class Judge:
                 self._distinctive
                 or bool(re.search(r"(?i)\b(from|join|into|update|on)\s+\W?$", before))
             )
+        if mention.role == mentions.ATTRIBUTE:  # of an object whose key it was
+            receivers = {each.qualifier for each in subject.replaced} | {
+                files.module_name(subject.path)
+            }
+            is_set = any(each.role == mentions.KEY for each in self._remaining)
+            return bool(mention.qualifier) and mention.qualifier in receivers and not is_set
         return files.kind(mention.path) == "template" and before.rstrip().endswith(("{{", ".", "{"))
 
 

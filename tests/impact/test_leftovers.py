@@ -1,0 +1,184 @@
+"""Changes that leave a use behind, and changes that only look as if they did."""
+
+# ruff: noqa: E501
+
+import pytest
+
+PRICE = "def price(amount):\n    return amount\n"
+GO_MOD = {"go.mod": "module example.test/shop\n"}
+CARGO = {"Cargo.toml": '[package]\nname = "shop"\n'}
+ORDER = "class Order:\n    def net_total(self):\n        return 1\n"
+SCHEMA = "CREATE TABLE users (\n  id INTEGER,\n  email TEXT\n);\n"
+
+# Each has the file that is changed, the rename, and the file that is left behind.
+RENAMES = {
+    "python import": ("shop/pricing.py", PRICE, "price", "cost", "shop/cart.py", "from shop.pricing import price\n"),
+    "python relative": ("shop/pricing.py", PRICE, "price", "cost", "shop/cart.py", "from . import pricing\npricing.price(1)\n"),
+    "python alias": ("shop/pricing.py", PRICE, "price", "cost", "cart.py", "import shop.pricing as p\np.price(1)\n"),
+    "mock target": ("shop/pricing.py", PRICE, "price", "cost", "tests/test_a.py", "patch('shop.pricing.price')\n"),
+    "entry point": ("shop/pricing.py", PRICE, "price", "cost", "pyproject.toml", 'shop = "shop.pricing:price"\n'),
+    "settings": ("site/settings.py", "PAGE_SIZE = 1\n", "PAGE_SIZE", "PER_PAGE", "app/a.py", "from django.conf import settings\nsettings.PAGE_SIZE\n"),
+    "method": ("order.py", ORDER, "net_total", "subtotal", "mail.py", "def send(x):\n    x.net_total()\n"),
+    "template": ("order.py", ORDER, "net_total", "subtotal", "templates/a.html", "<b>{{ order.net_total }}</b>\n"),
+    "keyword": ("pricing.py", PRICE, "amount", "gross", "cart.py", "from pricing import price\nprice(amount=1)\n"),
+    "commonjs": ("lib/a.js", "exports.load = () => 1;\n", "load", "read", "b.js", "const a = require('./lib/a');\na.load();\n"),
+    "destructured": ("a.js", "function load() {}\nmodule.exports = { load };\n", "load", "read", "b.js", "const { load } = require('./a');\n"),
+    "typescript": ("src/a.ts", "export type User = {};\n", "User", "Person", "src/ui/b.tsx", "import type { User } from '@/a';\n"),
+    "object key": ("config.js", "export default { maxSize: 1 };\n", "maxSize", "sizeLimit", "b.js", "import config from './config';\nconfig.maxSize;\n"),
+    "go package": ("a/a.go", "package a\n\nfunc Load() {}\n", "Load", "Read", "main.go", 'package main\n\nimport "example.test/shop/a"\n\nfunc main() { a.Load() }\n'),
+    "go neighbour": ("a/a.go", "package a\n\nfunc load() {}\n", "load", "read", "a/b.go", "package a\n\nfunc f() { load() }\n"),
+    "go template": ("a.go", "package a\n\ntype Page struct {\n\tSiteName string\n}\n", "SiteName", "Brand", "page.tmpl", "<h1>{{ .SiteName }}</h1>\n"),
+    "rust use": ("src/a.rs", "pub fn load() {}\n", "load", "read", "src/b.rs", "use crate::a::{load, other};\n"),
+    "rust variant": ("src/a.rs", "pub enum Mode {\n    Fast,\n}\n", "Fast", "Quick", "src/b.rs", "use crate::a::Mode;\nfn f() { g(Mode::Fast); }\n"),
+    "clap": ("src/main.rs", "struct Args {\n    #[arg(long)]\n    dry_run: bool,\n}\n", "dry_run", "simulate", "run.sh", "shop --dry-run\n"),
+    "variable": ("app.py", "import os\nos.environ['DB_URL']\n", "DB_URL", "DB_DSN", "compose.yml", "environment:\n  DB_URL: x\n"),
+    "flag": ("cli.py", "parser.add_argument('--force')\n", "--force", "--force-all", ".github/workflows/ci.yml", "- run: python cli.py --force\n"),
+    "route": ("app.py", "@app.route('/users/<id>')\ndef f(id): ...\n", "/users", "/people", "static/a.js", "fetch(`/users/${id}`);\n"),
+    "column": ("schema.sql", SCHEMA, "email", "address", "db.py", "run('SELECT email FROM users')\n"),
+    "config key": ("app.py", "settings['retry_count']\n", "retry_count", "retries", "app.yaml", "retry_count: 3\n"),
+    "make target": ("Makefile", "lint:\n\ttrue\n", "lint", "tidy", ".gitlab-ci.yml", "script:\n  - make lint\n"),
+    "npm script": ("package.json", '{\n"scripts": {\n"build": "tsc"\n}}\n', "build", "compile", "Dockerfile", "RUN npm run build\n"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", RENAMES)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_leftover_is_first_and_flagged_once(change, case, ending):
+    home, text, old, new, user, use = RENAMES[case]
+    files = {**GO_MOD, **CARGO, home: text, user: use}
+    mark = "\ufeff" if ending == "\r\n" else ""
+    saved = {name: mark + text.replace("\n", ending) for name, text in files.items()}
+    outcome = change(saved, {home: (old, new)})
+    assert [flag.path for flag in outcome.flags] == [user]
+    assert outcome.flags[0].kind == "leftover-use"
+    assert (outcome.rows[0]["path"], outcome.rows[0]["level"]) == (user, "broken")
+
+
+@pytest.mark.parametrize("case", RENAMES)
+def test_a_complete_rename_raises_nothing_whatever_the_prose_says(change, case):
+    home, text, old, new, user, use = RENAMES[case]
+    past = {
+        "CHANGELOG.md": use,
+        "README.md": use,
+        "migrations/0001.sql": use,
+        "vendor/" + user: use,
+    }
+    in_user = ("dry-run", new) if case == "clap" else (old, new)
+    files = {**GO_MOD, **CARGO, **past, home: text, user: use}
+    assert change(files, {home: (old, new), user: in_user}).flags == []
+
+
+HARMLESS = {
+    "another function of the name": (
+        {"a.py": PRICE, "b.py": PRICE, "c.py": "from b import price\nprice(1)\n"},
+        {"a.py": ("price", "cost")},
+    ),
+    "a library's name": (
+        {"a.py": "def loads(): ...\n", "b.py": "import json\nfrom pickle import loads\njson.loads('1')\n"},
+        {"a.py": ("loads", "parse")},
+    ),
+    "a local, a comment and a sentence": (
+        {"a.py": PRICE, "b.py": "def f(price):\n    # price\n    return price, 'the price'\n"},
+        {"a.py": ("price", "cost")},
+    ),
+    "moved and passed on": (
+        {"a.py": PRICE, "c.py": "from a import price\n"},
+        {"a.py": "from b import price\n", "b.py": PRICE},
+    ),
+    "an alias is kept": (
+        {"a.py": PRICE, "c.py": "from a import price\n"},
+        {"a.py": PRICE.replace("price", "cost") + "price = cost\n"},
+    ),
+    "a module became a package": (
+        {"a.py": PRICE, "c.py": "from a import price\n"},
+        {"a.py": None, "a/__init__.py": PRICE},
+    ),
+    "moved within a Go package": (
+        {**GO_MOD, "a.go": "package a\nfunc load() {}\n", "c.go": "package a\nfunc f() { load() }\n"},
+        {"a.go": "package a\n", "b.go": "package a\nfunc load() {}\n"},
+    ),
+    "an override is deleted": (
+        {"a.py": "class A(View):\n    def get_queryset(self): ...\n    def f(self):\n        self.get_queryset()\n"},
+        {"a.py": ("    def get_queryset(self): ...\n", "")},
+    ),
+    "a field goes private but its parameter stays": (
+        {"a.py": "class A:\n    def __init__(self, max_size):\n        self.max_size = max_size\n", "b.py": "from a import A\nA(max_size=1)\n"},
+        {"a.py": ("self.max_size", "self._max_size")},
+    ),
+    "the old variable is a fallback": (
+        {"a.py": "getenv('DB_URL')\n", "ci.yml": "DB_URL: x\n"},
+        {"a.py": "getenv('DB_DSN') or getenv('DB_URL')\n"},
+    ),
+    "another program's flag": (
+        {"cli.py": "p.add_argument('--dry-run')\n", "a.sh": "git push --dry-run\n"},
+        {"cli.py": ("--dry-run", "--simulate")},
+    ),
+    "a caller moves to a new route": (
+        {"app.js": "app.get('/api/users', f);\n", "a.js": "fetch('/api/users');\n"},
+        {"a.js": ("users", "people"), "app.js": ("f);", "f);\napp.get('/api/people', f);")},
+    ),
+    "another table's column": (
+        {"schema.sql": SCHEMA + SCHEMA.replace("users", "staff").replace("TEXT", "CHAR"), "db.py": "run('SELECT email FROM staff')\n"},
+        {"schema.sql": ("email TEXT", "address TEXT")},
+    ),
+    "a library's name through a barrel": (
+        {"types.ts": "export type User = {};\n", "ui/icons.ts": "export * from 'icons';\n", "b.ts": "import { User } from './ui/icons';\n"},
+        {"types.ts": "export {};\n"},
+    ),
+    "an optional parameter": (
+        {"a.py": PRICE, "c.py": "from a import price\nprice(1)\n"},
+        {"a.py": "def price(gross, tax=0):\n    return gross\n"},
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", HARMLESS)
+def test_no_flag(change, case):
+    assert change(*HARMLESS[case]).flags == []
+
+
+def test_an_untouched_line_of_the_changed_file(change):
+    outcome = change(
+        {"a.py": f"{PRICE}\nprint('é', price(1))\n"}, {"a.py": ("def price", "def cost")}
+    )
+    assert [(flag.path, flag.line) for flag in outcome.flags] == [("a.py", 4)]
+
+
+def test_a_deleted_module_is_one_cause(change):
+    files = {
+        "shop/a.py": PRICE + ORDER,
+        "b.py": "from shop.a import price, Order\nprice(Order())\n",
+    }
+    (flag,) = change(files, {"shop/a.py": None}).flags
+    assert "shop/a.py was deleted" in flag.message
+
+
+def test_a_moved_script_that_ci_still_runs(change):
+    files = {"scripts/release.sh": "echo hi\n", "ci.yml": "run: ./scripts/release.sh\n"}
+    (flag,) = change(files, {"scripts/release.sh": None, "tools/release.sh": "echo hi\n"}).flags
+    assert "moved to tools/release.sh" in flag.message
+
+
+def test_a_new_migration_renames_a_column(change):
+    files = {"migrations/1.sql": SCHEMA, "reports/a.sql": "SELECT id,\n  email\nFROM users;\n"}
+    step = "ALTER TABLE users RENAME COLUMN email TO address;\n"
+    (flag,) = change(files, {"migrations/2.sql": step}).flags
+    assert "reports/a.sql:2" in flag.message
+    assert "1.sql" not in flag.message
+
+
+def test_the_call_that_no_longer_fits_comes_first(change):
+    callers = {f"c{n}.py": "from a import price\nprice(1, 2)\n" for n in range(8)}
+    files = {"a.py": "def price(amount, tax=0): ...\n", **callers, "z.py": "import a\na.price(1)\n"}
+    outcome = change(files, {"a.py": ("tax=0", "tax")})
+    assert outcome.rows[0]["path"] == "z.py"
+    assert "does not pass `tax`" in outcome.rows[0]["why"]
+    assert len(outcome.rows) == 9
+
+
+def test_a_judgment_outlasts_other_edits_but_not_a_new_leftover(change):
+    use = "from a import price\n"
+    (first,) = change({"a.py": PRICE, "b.py": use}, {"a.py": ("price", "cost")}).flags
+    (moved,) = change({}, {"b.py": f"import os\n{use}"}).flags
+    (more,) = change({}, {"c.py": use}).flags
+    assert first.fingerprint == moved.fingerprint != more.fingerprint
