@@ -12,8 +12,10 @@ from support.repo import Repo
 
 from donegate import session, state
 from donegate.config import Retention
+from donegate.events import Event, Host
 from donegate.ledger import database, inbox, store, upkeep
 from donegate.session import base as bases
+from donegate.session import trust
 from donegate.session.request import mark_latest
 from donegate.tree import content, snapshot
 
@@ -37,7 +39,9 @@ def begin(repo, name="one"):
     """A request that has taken its base."""
     journal = session.make_current(session.Journal(name, state.unique_name()))
     mark_latest(repo.root, journal)
-    return journal, bases.record(journal, repo.root, session.MAIN, repo.root, True).tree
+    trust.grant(repo.root)
+    event = Event(kind="before_tool", name="", client="", session=name, cwd=repo.root, host=Host())
+    return journal, bases.record(journal, repo.root, event, too_late=False).tree
 
 
 def prune(folder, *words, code=0):
@@ -133,6 +137,8 @@ def test_snapshots_over_the_size_go_with_the_bases_that_need_them(repo):
     repo.write("big.bin", os.urandom(2**21))
     journal, _ = begin(repo)
     age(state.home(), 2)
+    with state.Lock(state.checkout_path(repo.root, "index.guard")):
+        assert "snapshots" not in prune(repo.path, "--megabytes", 1)["kinds"]
     assert prune(repo.path, "--megabytes", 1)["kinds"]["snapshots"] > 2**21
     assert not journal.has_base(repo.root, session.MAIN)
 

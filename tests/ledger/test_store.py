@@ -184,8 +184,21 @@ def test_a_corrupt_database_is_kept_and_said(spoil, capsys):
     assert outcome() == "review"
 
 
+@pytest.mark.parametrize("cut_short", [False, True])
+def test_what_can_be_read_of_a_corrupt_database_is_saved(tmp_path, cut_short):
+    stories = [Story(ROOT, False, prompt=f"number {n}.").decide("verified") for n in range(300)]
+    database.use(lambda db: fold.add(db, [story.entries[0] for story in stories]))
+    data = Path(database.file()).read_bytes()
+    page = data.index(b'"prompt":"number 150.') // 4096 * 4096
+    rest = b"" if cut_short else b"\xff" * 4096 + data[page + 4096 :]
+    Path(database.file()).write_bytes(data[:page] + rest)
+    assert "were saved" in donegate(tmp_path, "report", "--html", "x", "--limit", 300).stderr
+    assert report(tmp_path)["requests"] in (range(140, 151) if cut_short else range(280, 300))
+    assert outcome() is None
+
+
 def test_damage_that_a_hook_found_is_said_to_the_next_reader(capsys):
-    state.write(database.file(), b"not a database" * 100)
+    state.write(inbox.file_of("torn"), b"{")
     database.use(lambda db: None, in_hook=True)
     assert capsys.readouterr().err == ""
     outcome()
@@ -234,7 +247,7 @@ def test_why_lists_the_last_decisions_here_with_skips(repo, tmp_path):
     assert "donegate doctor" in donegate(repo.path, "why").stdout
     Story(repo.root).decide("block", reason="red \x1b[2J").decide("verified")
     Story(repo.root).decide("skipped", reason="nothing changed")
-    Story("").decide("skipped", reason="no repository")
+    Story(str(tmp_path.resolve())).decide("skipped", reason="no repository")
     listed = json.loads(donegate(repo.path, "why", "--json").stdout)
     assert [each["decision"] for each in listed] == ["block", "verified", "skipped"]
     assert {"time", "event", "reason"} <= listed[0].keys()

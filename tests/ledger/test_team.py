@@ -62,6 +62,15 @@ def test_only_what_is_new_is_pushed_and_a_request_is_counted_once(repo, team):
     assert figures["unconfirmed_fates"]["failed_check"]["fixed"] == 4
 
 
+def test_other_repositories_stay_at_home_unless_asked(repo, postgres, team, tmp_path):
+    fill("/projects/private", 2)
+    fill(repo.root, 1)
+    assert "--all" in donegate(tmp_path, "sync", code=2).stderr
+    assert pushed(repo.path) == 1
+    assert "private" not in everything(postgres, team)
+    assert pushed(repo.path, "--all") == 2
+
+
 def test_texts_stay_at_home_unless_asked_and_can_be_taken_back(repo, postgres, team):
     text, place = "confidential", "/home/somewhere"
     texts = dict.fromkeys(("note", "output"), text) | {"log": place}
@@ -92,7 +101,7 @@ def test_many_machines_at_once_meet_under_one_name(postgres, team, tmp_path, mon
         monkeypatch.setenv("DONEGATE_HOME", str(tmp_path / f"state{number}"))
         fill(clone.root, 10)
         machines += [dict(os.environ)] * 2  # and each one twice
-    argv = [sys.executable, "-m", "donegate", "sync"]
+    argv = [sys.executable, "-m", "donegate", "sync", "--all"]
     processes = [subprocess.Popen(argv, env=env, cwd=tmp_path) for env in machines]
     assert [process.wait() for process in processes] == [0] * 16
     figures = report(clone.path, "--team")
@@ -106,12 +115,12 @@ def test_a_cut_connection_is_taken_up_where_it_stopped(repo, postgres, team, rel
     fill(repo.root, 40)
     flaky = relay([30_000] + [1500] * sync.RECONNECTS)
     with pytest.raises(ConnectionLostError, match="Nothing is lost"):
-        sync.Push(naming.team_name, False, False).run(postgres.url(team, folder=flaky.folder))
+        sync.Push(naming.team_name, False, False).run(postgres.url(team, folder=flaky.folder), None)
     partial = report(repo.path, "--team")
     assert 0 < partial["requests"] < 40 and partial["runs"] == 2 * partial["requests"]
 
     flaky, push = relay([33_333] * 40), sync.Push(naming.team_name, False, False)
-    push.run(postgres.url(team, folder=flaky.folder))
+    push.run(postgres.url(team, folder=flaky.folder), None)
     assert flaky.cuts > 1 and len(push.requests) == 40 - partial["requests"]
     figures = report(repo.path, "--team")
     assert (figures["requests"], figures["runs"], figures["blocks"]) == (40, 80, 40)

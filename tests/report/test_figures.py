@@ -68,6 +68,7 @@ def test_every_figure_of_a_small_ledger(repo):
         (UNPROVED, "review", {"requirements": [requirement("dismissed")]}, "judged"),
         (UNPROVED, "unverified", {"requirements": [requirement("blocked")]}, "open"),
         (WEAKENED, "verified", {}, "fixed"),
+        (WEAKENED, "unverified", {"checks": [check()]}, "fixed"),
         (WEAKENED, "review", {"flags": [FLAG.replace(judgment="on purpose")]}, "judged"),
         (WEAKENED, "unverified", {"checks": [check(state="failed")]}, "open"),
     ],
@@ -76,6 +77,14 @@ def test_only_a_later_verdict_that_shows_it_makes_a_fix(caught, outcome, later, 
     story = Story("/shop", post=False).decide("block", caught, flags=[FLAG])
     story.decide(outcome, **later)
     assert [row["fate"] for row in facts.rows(story.entries)["catches"]] == [fate]
+
+
+def test_what_a_person_mends_afterwards_is_not_the_agents_fix():
+    story = (
+        Story("/shop", post=False).decide("unverified", RED).decide("verified", checks=[check()])
+    )
+    story.entries[-1].event = "verify"
+    assert facts.rows(story.entries)["catches"][0]["fate"] == "open"
 
 
 def test_a_fix_that_breaks_again_is_open():
@@ -100,7 +109,7 @@ def test_a_repository_includes_its_worktrees_and_all_includes_the_rest(repo, tmp
     Story(str(tmp_path / "linked"), repository=repo.root).decide("verified")
     Story(repo.root).decide("verified")
     Story("/elsewhere").decide("verified")
-    Story("").decide("skipped")
+    Story("/no-repository").decide("skipped")
     assert [report(place)["requests"] for place in (repo.path, tmp_path / "linked")] == [2, 2]
     assert report(repo.path, "--all") == report(tmp_path)
     assert [row["requests"] for row in report(tmp_path)["repositories"]] == [2, 1, 1]

@@ -15,7 +15,10 @@ def receipt_with(text):
         "unverified",
         summary=text,
         checks=[check(text, "failed", command=text, note=text, output=text)],
-        requirements=[requirement(text=text, did=text, proof=text, expect=[text], note=text)],
+        requirements=[
+            requirement(text=text, did=text, proof=text, expect=[text], note=text),
+            requirement("unclaimed", text=story.request.prompt),
+        ],
         flags=[Flag(kind="overlap", message=text, fingerprint="f", path=text, judgment=text)],
     )
     return receipt(story.request, story.entries[0].verdict)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from donegate.cli import output, sync
 from donegate.errors import UsageError
-from donegate.tree import location
 
 if TYPE_CHECKING:
     from donegate.report.scope import Scope, Source
@@ -113,8 +112,7 @@ def _scope(args: argparse.Namespace, from_team: bool) -> Scope:
     until = None if args.until is None else scope.moment(args.until, end=True)
     if since is not None and until is not None and since >= until:
         raise UsageError("--since must lie before --until")
-    root = None if args.all else location.find_root(os.getcwd())
-    repository = root and location.main_checkout(root)
+    repository = sync.chosen_repository(args)
     if repository and from_team:
         repository = naming.team_name(repository)
     return scope.Scope(repository, since, until)

@@ -23,15 +23,15 @@ def run(args: argparse.Namespace) -> int:
 
     if not 0 < args.last < 2**63:
         raise UsageError("--last takes a count of 1 or more")
-    root = location.find_root(os.getcwd())
-    entries = store.last_decisions(root or "", args.last)
+    root = location.find_root(os.getcwd()) or os.path.realpath(os.getcwd())
+    entries = store.last_decisions(root, args.last)
     if args.json:
         output.json([_fields(entry) for entry in entries])
     elif entries:
         output.text("\n".join(map(_line, entries)))
     else:
         output.text(
-            f"No decision is recorded {f'in {root}' if root else 'outside a repository'}. "
+            f"No decision is recorded in {root}. "
             "If an agent has stopped here, the hook did not run: `donegate doctor` finds out why."
         )
     return 0

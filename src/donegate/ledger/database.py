@@ -22,18 +22,18 @@ def file() -> str:
 
 
 def use(work: Callable[[sqlite3.Connection], T], *, in_hook: bool = False) -> T:
-    """Run `work` on the ledger. If that shows the file to be corrupt, run it on a new one.
+    """Run `work` on the ledger. If that shows the file to be corrupt, run it on a rebuilt one.
 
-    A hook neither waits for the lock nor prints, and folds in one batch at most.
+    A hook does not wait for the lock, print or rebuild, and folds in one batch at most.
     """
     with state.Lock(state.path("ledger.lock"), 0 if in_hook else PATIENCE):
         try:
             try:
                 return _run(work, in_hook)
             except (sqlite3.DatabaseError, fold.DamagedEntryError) as error:
-                if not _shows_corruption(error):
+                if in_hook or not _shows_corruption(error):
                     raise
-                damage.set_aside(file(), error)
+                _replace(error)
                 return _run(work, in_hook)
         except sqlite3.DatabaseError as error:
             raise GateError(f"the ledger {file()} cannot be used: {error}") from error
@@ -49,6 +49,15 @@ def _run(work: Callable[[sqlite3.Connection], T], in_hook: bool) -> T:
         schema.migrate(db, file())
         fold.fold_inbox(db, most=fold.BATCH if in_hook else None)
         return work(db)
+
+
+def _replace(error: Exception) -> None:
+    from donegate.ledger import salvage
+
+    new = f"{file()}.new"
+    saved = salvage.rebuild(file(), new)
+    damage.set_aside(file(), f"{error}; {saved:,} of its decisions were saved")
+    os.replace(new, file())
 
 
 def _shows_corruption(error: Exception) -> bool:

@@ -16,17 +16,9 @@ _OF_CHECK = {"passed": "fixed", "old": "fixed", "failed": "open", "broken": "ope
 _OF_REQUIREMENT = {"proved": "fixed", "dismissed": "judged"}
 
 
-def flag_behind(catch: Catch, verdict: Verdict | None) -> Flag | None:
-    if verdict is None or catch.cause == "failed_check":
-        return None
-    return next((flag for flag in verdict.flags if flag.id == catch.subject), None)
-
-
 def of_catch(catch: Catch, since: list[Entry]) -> str:
     """`since` starts with the entry that last made the catch."""
-    if flag := flag_behind(catch, since[0].verdict):
-        return of_flag(flag, since)
-    verdicts = [entry.verdict for entry in since[1:] if entry.verdict]
+    verdicts = [entry.verdict for entry in _agents(since[1:]) if entry.verdict]
     if catch.cause == "failed_check":
         # A pass on the inputs that had failed is luck, not a fix.
         return _last(
@@ -35,6 +27,9 @@ def of_catch(catch: Catch, since: list[Entry]) -> str:
             for check in verdict.checks
             if check.name == catch.subject
         )
+    for flag in since[0].verdict.flags if since[0].verdict else ():
+        if flag.id == catch.subject:
+            return of_flag(flag, since)
     return _last(
         _OF_REQUIREMENT.get(item.state, "open")
         for verdict in verdicts
@@ -44,7 +39,12 @@ def of_catch(catch: Catch, since: list[Entry]) -> str:
 
 
 def of_flag(flag: Flag, entries: list[Entry]) -> str:
-    return _last(_flag_fate(flag, entry) for entry in entries)
+    return _last(_flag_fate(flag, entry) for entry in _agents(entries))
+
+
+def _agents(entries: list[Entry]) -> list[Entry]:
+    """What a person mends after the turn, and then verifies, is not the agent's fix."""
+    return [entry for entry in entries if not (entry.final and entry.event == "verify")]
 
 
 def _flag_fate(flag: Flag, entry: Entry) -> str | None:
@@ -53,8 +53,14 @@ def _flag_fate(flag: Flag, entry: Entry) -> str | None:
     for standing in entry.verdict.flags:
         if standing.fingerprint == flag.fingerprint:
             return "open" if standing.judgment is None else "judged"
-    # Beside a red check the gate may not have looked for flags at all.
-    return "fixed" if entry.final and entry.verdict.outcome in ("verified", "review") else None
+    return "fixed" if entry.final and _looked_for(flag, entry.verdict) else None
+
+
+def _looked_for(flag: Flag, verdict: Verdict) -> bool:
+    """Beside a red check the gate reads no diff, and it scans only what a proof shows it."""
+    if verdict.outcome != "unverified" or flag.kind == "overlap":
+        return verdict.outcome in ("verified", "review")
+    return bool(verdict.checks) and all(_OF_CHECK.get(c.state) == "fixed" for c in verdict.checks)
 
 
 def _last(fates: Iterable[str | None]) -> str:

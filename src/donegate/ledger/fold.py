@@ -27,8 +27,9 @@ def fold_inbox(db: sqlite3.Connection, most: int | None = None) -> None:
     places = {entry_id: place for place, entry_id in enumerate(outlines)}
     # An entry with no line was posted while the last fold ran, so before all that have one.
     waiting.sort(key=lambda entry_id: (places.get(entry_id, -1), entry_id))
-    for start in range(0, len(waiting[:most]), BATCH):
-        batch = waiting[:most][start : start + BATCH]
+    taken = waiting[:most]
+    for start in range(0, len(taken), BATCH):
+        batch = taken[start : start + BATCH]
         entries, faults = [], {}
         for entry_id in batch:
             try:
@@ -42,7 +43,7 @@ def fold_inbox(db: sqlite3.Connection, most: int | None = None) -> None:
                 damage.set_aside(inbox.file_of(entry_id), faults[entry_id])
             else:
                 state.remove(inbox.file_of(entry_id))
-    if most is None or len(waiting) <= most:
+    if taken == waiting:
         state.remove(inbox.arrivals_file())
 
 
@@ -73,15 +74,17 @@ def _stand_in(outline: dict[str, Any] | None) -> list[Entry]:
 def add(db: sqlite3.Connection, entries: Iterable[Entry]) -> None:
     """One transaction. An entry that is there already changes nothing."""
     with db:
-        touched = {entry.request.id: None for entry in entries if _insert(db, entry)}
+        new = {entry.id: entry.request.id for entry in entries if _insert(db, entry)}
+        touched = dict.fromkeys(new.values())
         requests = [entries_of(db, codec.storable(request)) for request in touched]
         facts.store(db.executemany, requests)
-        for entry in filter(None, map(facts.deciding, requests)):
-            db.execute(
-                "REPLACE INTO standings SELECT request, checkout, ?, arrival FROM entries "
-                "WHERE id = ?",
-                (entry.verdict and entry.verdict.outcome == "skipped", codec.storable(entry.id)),
-            )
+        for entry in map(facts.deciding, requests):
+            if entry and entry.verdict and entry.id in new:
+                db.execute(
+                    "REPLACE INTO standings SELECT request, checkout, ?, arrival FROM entries "
+                    "WHERE id = ?",
+                    (entry.verdict.outcome == "skipped", codec.storable(entry.id)),
+                )
 
 
 def entries_of(db: sqlite3.Connection, request: str) -> list[Entry]:
@@ -90,10 +93,11 @@ def entries_of(db: sqlite3.Connection, request: str) -> list[Entry]:
 
 
 def _insert(db: sqlite3.Connection, entry: Entry) -> bool:
-    keys = map(codec.storable, (entry.id, entry.request.id, entry.request.checkout))
+    request = entry.request
+    keys = map(codec.storable, (entry.id, request.id, request.checkout, request.repository))
     added = db.execute(
-        "INSERT OR IGNORE INTO entries (id, request, checkout, time, long_text, body) "
-        "VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO entries (id, request, checkout, repository, time, long_text, body) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?)",
         (*keys, entry.time, texts.long_text(entry), fastjson.dumps(entry)),
     )
     return added.rowcount > 0

@@ -43,10 +43,12 @@ MIGRATIONS = [
     f"""
     CREATE TABLE entries (
         arrival INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
-        request TEXT, checkout TEXT, time DOUBLE PRECISION, long_text INTEGER, body TEXT
+        request TEXT, checkout TEXT, repository TEXT,
+        time DOUBLE PRECISION, long_text INTEGER, body TEXT
     );
     CREATE INDEX entries_of_request ON entries (request);
     CREATE INDEX entries_of_checkout ON entries (checkout);
+    CREATE INDEX entries_of_repository ON entries (repository);
     CREATE INDEX entries_to_shorten ON entries (checkout, time, long_text) WHERE long_text > 0;
     CREATE TABLE standings (
         request TEXT PRIMARY KEY, checkout TEXT, skipped INTEGER, arrival INTEGER

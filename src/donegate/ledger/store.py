@@ -21,7 +21,7 @@ def last_judged(root: str) -> tuple[Request, Verdict] | None:
 
 
 def last_decisions(root: str, count: int) -> list[Entry]:
-    """Oldest first. The root "" stands for everywhere outside a repository."""
+    """Oldest first. Outside a repository, `root` is the folder."""
     query = "SELECT body FROM entries WHERE checkout = ? ORDER BY arrival DESC LIMIT ?"
     return _entries(query, codec.storable(root), count)[::-1]
 

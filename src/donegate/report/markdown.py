@@ -23,11 +23,12 @@ _CHECK_STATES = {
 
 
 def receipt(request: Request, verdict: Verdict) -> str:
-    """It leaves the prompt out, apart from the requirements that were read from it."""
+    """Of the prompt it shows only the requirements on which a claim was made or owed."""
+    requirements = [item for item in verdict.requirements if item.state != "unclaimed"]
     places = [("Branch", request.branch), ("Snapshot", verdict.snapshot[:12])]
     failed: list[tuple[str, str]] = [
         *((check.name, check.output) for check in verdict.checks if not check.passed),
-        *((item.id, item.output) for item in verdict.requirements if item.state != "proved"),
+        *((item.id, item.output) for item in requirements if item.state != "proved"),
     ]
     outputs = [
         f"Output of {_code(name)}:\n\n{_fence(text)}" for name, text in failed if text.strip()
@@ -36,7 +37,7 @@ def receipt(request: Request, verdict: Verdict) -> str:
         f"### donegate: {verdict.outcome}",
         _code(verdict.summary),
         _table(("Check", "Command", "Result"), map(_check, verdict.checks)),
-        _table(("Requirement", "Done", "Proof", "Result"), map(_requirement, verdict.requirements)),
+        _table(("Requirement", "Done", "Proof", "Result"), map(_requirement, requirements)),
         _table(("Flag", "Where", "Seen", "Judgment"), map(_flag, verdict.flags)),
         *outputs[:_OUTPUTS],
         " · ".join(f"{label} {_code(value)}" for label, value in places if value),

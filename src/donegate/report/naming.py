@@ -15,7 +15,7 @@ _SCP = re.compile(r"(?:[^/]*@)?(?P<host>[^/:\\]{2,}):(?P<path>.*)")
 @cache
 def team_name(repository: str) -> str:
     """The address of `origin` (or else of the first remote), or else the folder's name."""
-    url = _remote_url(repository) if repository else ""
+    url = _remote_url(repository)
     return name_in(url) if url else os.path.basename(repository)
 
 

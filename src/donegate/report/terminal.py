@@ -68,7 +68,7 @@ def _checks(figures: dict[str, Any]) -> str:
 def _repositories(repositories: list[Row]) -> str:
     rows = [
         (
-            wording.repository(row["repository"]),
+            row["repository"],
             *(row["requests"], row["runs"], row["unconfirmed"], row["outcomes"]["verified"]),
         )
         for row in repositories

@@ -46,10 +46,6 @@ def cause(name: str) -> str:
     return name.replace("_", " ")
 
 
-def repository(name: str) -> str:
-    return name or "(outside any repository)"
-
-
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -80,4 +76,4 @@ def place(path: str, line: int) -> str:
 
 
 def size(number: int) -> str:
-    return f"{number / 2**20:,.1f} MB" if number >= 2**20 else f"{number / 2**10:.1f} kB"
+    return f"{number / 2**20:,.1f} MB" if number >= 2**20 else f"{-(-number // 2**10)} kB"

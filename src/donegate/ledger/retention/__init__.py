@@ -26,7 +26,13 @@ from donegate.ledger.retention.files import Item
 
 DAY = 86400  # a session written within it may have a request running
 IN_USE = 3600  # a file written within it may be named in a refusal that is being read
-_CACHES = {"logs": "logs", "crops": "crops", "passes": "caches", "old-runs": "caches"}
+_CACHES = {
+    "logs": "logs",
+    "crops": "crops",
+    "passes": "caches",
+    "old-runs": "caches",
+    "testmon": "test maps",
+}
 _SHARED_CACHES = {"crops": "crops", "running": "leftovers", "scratch": "leftovers"}
 
 
@@ -91,7 +97,8 @@ class Pruning:
             return False
         if root:
             return not os.path.lexists(os.path.join(root, ".git"))
-        return self._is_expired(files.item("", [folder]).written, self._shared)
+        written = files.item("", [folder]).written
+        return self._is_expired(written, self._shared) and written < self._now - DAY
 
     def _prune_checkout(
         self, folder: str, root: str, sessions: list[Item], long_texts: list[Item]
@@ -111,7 +118,13 @@ class Pruning:
         self._thin(store, notes, sessions)
         taken = files.item("", [store]).size
         unwanted = self._is_expired(last_use, limits) or taken > limits.megabytes * 2**20
-        if root and taken and unwanted and last_use < self._now - DAY:
+        if (
+            root
+            and taken
+            and unwanted
+            and last_use < self._now - DAY
+            and not files.any_locked(notes)
+        ):
             self._drop(sessions)  # their bases are about to go
             self._tidy_checkout(root)
             self.freed["snapshots"] += taken
@@ -142,7 +155,7 @@ class Pruning:
         return written < self._now - limits.days * DAY
 
     def _is_protected(self, item: Item) -> bool:
-        if item.kind in ("sessions", "leftovers"):
+        if item.kind in ("sessions", "leftovers", "test maps"):
             return item.written > self._now - DAY
         return self._in_hook and item.written > time.time() - IN_USE
 

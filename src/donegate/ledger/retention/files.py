@@ -56,6 +56,17 @@ def items_in(folder: str, kind: str) -> list[Item]:
     return [item(kind, paths) for paths in groups.values()]
 
 
+def any_locked(paths: Iterable[str]) -> bool:
+    try:
+        for path in paths:
+            if path.endswith(".guard"):
+                with state.Lock(path, timeout=0):
+                    pass
+    except state.LockTimeoutError:
+        return True
+    return False
+
+
 def delete(path: str) -> None:
     """A folder is moved first, so that nobody finds half of it."""
     with suppress(OSError):
