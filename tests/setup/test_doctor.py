@@ -59,6 +59,14 @@ def test_a_changed_repository_is_noticed(repo, command, kinds, kind, line):
     assert kinds() == {kind}
 
 
+def test_prose_that_code_has_come_to_read_is_noted(repo, command):
+    repo.commit({"donegate.toml": CONFIG + 'paths = ["*", "!/*.md"]\n', "README.md": ""})
+    command("install")
+    assert command("doctor", "--json")["notes"] == []
+    repo.write("test_a.py", 'open("README.md")')
+    assert "narrow-paths: The code may read README.md" in command("doctor")
+
+
 def test_a_user_wide_install_needs_trust(command, kinds):
     command("install", "--user")
     assert kinds() == {"untrusted"}

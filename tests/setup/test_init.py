@@ -14,7 +14,7 @@ PYTHON = {
     "README.md": "# Shop\n",
     "pyproject.toml": "[tool.ruff]\n[tool.pytest.ini_options]\n",
     "src/shop/__init__.py": CODE,
-    "tests/test_shop.py": "from shop import double\n\n\ndef test_double():\n    assert double(2) == 4\n",
+    "tests/test_shop.py": "import shop\n\n\ndef test_double():\n    assert shop.double(2) == 4\n",
 }
 
 
@@ -45,6 +45,8 @@ def test_after_init_a_bug_is_refused_and_its_fix_accepted(repo, command, client)
     assert [hook.exit_code for hook in run.hooks("Stop")] == [2, 0]
     assert "test_double" in run.feedback(2)
     assert command("status", "--json")["outcome"] == "verified"
+    command("uninstall")
+    assert not (repo.path / ".claude").exists()
 
 
 def test_go_and_rust_are_tried_with_their_real_tools(repo, command):

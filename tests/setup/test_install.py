@@ -158,7 +158,7 @@ def test_trust_pause_and_resume(command):
 @pytest.mark.parametrize(("start", "up"), [(".", ""), ("web", "../")])
 def test_a_mention_of_a_secret_sends_nothing(repo, command, sent, start, up):
     secret = [".env", ".env.production", "web/.env", "vault/a[1].txt"]
-    public = [".env.example", "web/.env.sample", ".env.test"]
+    public = [".env.example", "web/.env.sample", ".env.test", "web/tool/.env/site.py"]
     repo.commit({"vault/.keep": "", "web/.keep": ""})
     for name in secret + public:
         repo.write(name, f"content of {name}!")
@@ -166,6 +166,28 @@ def test_a_mention_of_a_secret_sends_nothing(repo, command, sent, start, up):
     command("install")
     seen = sent(repo.path / start, " ".join(f"@{up}{name}" for name in secret + public))
     assert [name for name in secret + public if f"content of {name}!" in seen] == public
+
+
+def test_a_user_wide_install_covers_a_mention_from_a_subfolder(repo, command, sent):
+    repo.commit({"web/a": "", ".env": "hush-hush", ".env.example": "shown-here"})
+    command("install", "--user")
+    seen = sent(repo.path / "web", "@../.env @../.env.example")
+    assert "hush-hush" not in seen and "shown-here" in seen
+
+
+def test_an_install_in_a_worktree_gates_its_subfolders(repo, command, client, monkeypatch):
+    repo.commit({"web/a": ""}).sh("git worktree add -q ../other")
+    monkeypatch.chdir(other := repo.path.with_name("other"))
+    command("install")
+    assert len(realclient.run(other / "web", **client).hooks("Stop")) == 1
+
+
+def test_a_linked_folder_outlives_an_uninstall(repo, command, tmp_path):
+    (tmp_path / "dotfiles").mkdir()
+    (repo.path / ".claude").symlink_to(tmp_path / "dotfiles")
+    command("install")
+    command("uninstall")
+    assert list((repo.path / ".claude").iterdir()) == []
 
 
 @pytest.mark.parametrize("start", [".", "web"])

@@ -58,6 +58,8 @@ FAULTY = {
         hooks(run='"${CLAUDE_PLUGIN_ROOT}/run"'),
         hooks(run="bash -c 'grep x <<<\"$CLAUDE_TOOL_INPUT\"'"),
         hooks(run="python3 -c \"import os; os.environ.get('CLAUDE_TOOL_INPUT', '')\""),
+        hooks(run="echo 'saved $CLAUDE_FILE_PATH'"),
+        hooks(type="prompt", prompt="Is $TOOL_INPUT safe?"),
         hooks(run="node", args=["$HOME/hook.js"]),
     ],
     "exit-1-guard": [

@@ -25,7 +25,7 @@ def plugged(repo, client):
 @pytest.mark.parametrize("folder", [PROJECT / ".claude-plugin/marketplace.json", PLUGIN])
 def test_the_client_validates_it(repo, client, folder):
     done = realclient.cli("plugin", "validate", folder, cwd=repo.path, **client)
-    assert done.returncode == 0 and "warning" not in done.stdout, done.stdout
+    assert done.returncode == 0 and "✔ Validation passed\n" in done.stdout, done.stdout
 
 
 def test_it_keeps_in_step_with_the_package():

@@ -6,6 +6,7 @@ from donegate.globs import path_matches
 from donegate.setup import proposals
 
 TEST = "def test_a():\n    assert 1\n"
+UV_PROJECT = '[dependency-groups]\nci = ["pytest>=8"]\n[tool.ruff]\n[tool.mypy]\n'
 CASE = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n"
 
 
@@ -43,8 +44,10 @@ def reads(proposal, path):
         ({"test_a.py": TEST, "poetry.lock": ""}, {"tests": "poetry run python -m pytest -q"}),
         (
             {
-                "pyproject.toml": '[dependency-groups]\nci = ["pytest>=8"]\n[tool.ruff]\n[tool.mypy]\n',
-                "uv.lock": "", "shop/__init__.py": "", "tests/test_a.py": TEST,
+                "pyproject.toml": UV_PROJECT,
+                "uv.lock": "",
+                "shop/__init__.py": "",
+                "tests/test_a.py": TEST,
             },
             {
                 "lint": "uv run ruff check --no-fix .",
@@ -83,7 +86,8 @@ def test_a_member_reads_its_siblings_and_the_root_but_not_another_language(propo
             "pnpm-lock.yaml": "",
             **{f"packages/{n}/package.json": package(n, test="jest") for n in ("cart", "money")},
             **{f"packages/{n}/index.js": "" for n in ("cart", "money")},
-            "engine/go.mod": "", "engine/a.go": "",
+            "engine/go.mod": "",
+            "engine/a.go": "",
         }
     )
     assert set(found) == {"packages/cart:tests", "packages/money:tests", "engine:vet"}
@@ -100,6 +104,12 @@ def test_a_workspace_that_is_named_stays_an_input(proposed):
     replacing = {"shop/go.mod": "replace x/money => ../money\n", "shop/a.go": 'open("../web/a")'}
     shop = proposed({**modules, **replacing, "web/package.json": "{}"})["shop:vet"]
     assert [reads(shop, f"{n}/a") for n in ("money", "web", "other")] == [True, True, False]
+
+
+def test_what_a_named_workspace_names_stays_too(proposed):
+    chain = {"test_a.py": 'start("server/")', "server/go.mod": "", "server/a.go": 'serve("../ui")'}
+    tests = proposed({**chain, "ui/package.json": "{}", "site/package.json": "{}"})["tests"]
+    assert [reads(tests, f"{n}/a") for n in ("server", "ui", "site")] == [True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +133,7 @@ def test_prose_is_left_out_unless_something_names_it(proposed, files, read):
 
 
 def test_a_linter_reads_its_file_types_and_an_unknown_script_everything(proposed):
-    scripts = package(lint="prettier --check .", test="./run")
+    scripts = package(lint="prettier --check .", test="jest && yarn markdownlint .")
     found = proposed(
         {"a.py": "", "setup.py": "", "ruff.toml": "", "package.json": scripts, "A.md": ""}
     )

@@ -7,7 +7,6 @@ import os
 import sys
 import textwrap
 from collections.abc import Callable
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,6 @@ from donegate.setup.edits import Edit
 from donegate.setup.proposals.project import Proposal
 from donegate.tree import location
 
-_SKILL = "what-could-break/SKILL.md"
 _EXCERPT_LINES = 8
 
 Say = Callable[[str], None]
@@ -57,9 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if not kept:
         Edit(root / config.FILE_NAME, None, trial.config_text(trials)).make()
         say(f"Wrote {os.path.relpath(root / config.FILE_NAME)}")
-    if client.skills:
-        _add_skill(root / client.skills / _SKILL, say)
-    result = install.install(args.client, root, dry_run=False, quiet=args.json)
+    result = install.install(args.client, root, quiet=args.json, with_skill=True)
     checks = kept.config.check if kept else [each.check for each in trials]
     for warning in _warnings(root, [check.run for check in checks if check.enabled]):
         say(warning)
@@ -88,13 +84,6 @@ def _try(root: Path, proposal: Proposal, limit: float, say: Say) -> trial.Trial:
     if any(details):
         say(textwrap.indent("\n".join(details), " " * 15))
     return done
-
-
-def _add_skill(file: Path, say: Say) -> None:
-    text = resources.files("donegate.impact").joinpath("skill/SKILL.md").read_text("utf-8")
-    if not file.exists():  # one that is there may have been edited
-        Edit(file, None, text).make()
-        say(f"Wrote {os.path.relpath(file)}")
 
 
 def _warnings(root: Path, commands: list[str]) -> list[str]:

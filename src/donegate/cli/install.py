@@ -44,9 +44,11 @@ def repository() -> Path:
     raise GateError("this folder is in no git repository; go to one, or run `git init`")
 
 
-def install(client: str, root: Path | None, *, dry_run: bool, quiet: bool) -> dict[str, Any]:
+def install(
+    client: str, root: Path | None, *, quiet: bool, dry_run: bool = False, with_skill: bool = False
+) -> dict[str, Any]:
     description = wiring.of(client)
-    plan = installer.plan_install(description, root)
+    plan = installer.plan_install(description, root, with_skill=with_skill)
     result = carry_out(plan, dry_run=dry_run, quiet=quiet)
     if dry_run:
         return {**result, "command": plan.command, "problem": ""}

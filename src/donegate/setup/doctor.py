@@ -17,6 +17,8 @@ from donegate.config import source
 from donegate.errors import ConfigError
 from donegate.session import trust
 from donegate.setup import merge, program
+from donegate.setup.proposals.inputs import Inputs
+from donegate.setup.proposals.project import Project
 from donegate.tree import git, location
 
 
@@ -111,7 +113,22 @@ def _check_repository(
         diagnosis.findings.append(
             Finding("no-checks", message, fix, file=setup.file, certain=False)
         )
+    diagnosis.findings += _check_paths(root, setup)
     return setup.config
+
+
+def _check_paths(root: Path, setup: source.Setup) -> Iterator[Finding]:
+    """Code may have come to read prose that `init` once took out of a check's inputs."""
+    narrowed = [each for each in setup.config.check if each.enabled and "*" in each.paths]
+    inputs = Inputs(Project(root), []) if narrowed else None
+    for check in narrowed:
+        if inputs and (files := inputs.prose_left_out(check.paths)):
+            message = (
+                f"The code may read {files[0]}, but a change to it does not rerun {check.name}."
+            )
+            yield Finding(
+                "narrow-paths", message, "Add it to `paths`.", "", setup.file, certain=False
+            )
 
 
 def _check_hooks(
@@ -139,6 +156,13 @@ def _check_hooks(
                 yield Finding("narrowed-hook", message, fix, *place)
 
 
+def _came_with_repository(file: Path) -> bool:
+    checkout = file.parents[1]
+    return git.is_tracked(
+        str(checkout), file.parent.name if file.parent.is_symlink() else str(file)
+    )
+
+
 def _check_program(
     folder: Path, installed: list[_Installed], by_plugin: bool, diagnosis: Diagnosis
 ) -> None:
@@ -147,7 +171,7 @@ def _check_program(
         command = next(each.fields["command"] for each in installed if each.file == file)
         # A path that came with the repository could be any program.
         own = file.scope == "user" or (
-            file.scope == "local" and not git.is_tracked(str(folder), str(file.path))
+            file.scope == "local" and not _came_with_repository(file.path)
         )
         if own or command.startswith(f"{program.NAME} "):
             commands.append(command)

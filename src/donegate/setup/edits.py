@@ -27,8 +27,7 @@ class Edit:
         target = Path(os.path.realpath(self.file))
         if self.new is None:
             target.unlink()
-            if not any(target.parent.iterdir()):
-                target.parent.rmdir()
+            self._remove_empty_folders()
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         aside = target.with_name(f".{target.name}.{state.unique_name()}")
@@ -40,3 +39,12 @@ class Edit:
             aside.replace(target)
         finally:
             aside.unlink(missing_ok=True)
+
+    def _remove_empty_folders(self) -> None:
+        """Up to the client's own hidden folder, and never through a link."""
+        for folder in self.file.parents:
+            if folder.is_symlink() or any(folder.iterdir()):
+                return
+            folder.rmdir()
+            if folder.name.startswith("."):
+                return

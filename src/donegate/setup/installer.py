@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, dataclass, field
+from importlib import resources
 from pathlib import Path
 
 from donegate import config, process, state
@@ -14,6 +15,7 @@ from donegate.setup import merge, program
 from donegate.setup.edits import Edit
 from donegate.tree import git, location
 
+_SKILL = "what-could-break/SKILL.md"
 _EXCLUDE_NOTE = "# donegate: settings for this machine only\n"
 
 
@@ -38,7 +40,7 @@ class Plan:
             self.edits.append(Edit(file, old if file.exists() else None, new))
 
 
-def plan_install(wiring: Wiring, root: Path | None) -> Plan:
+def plan_install(wiring: Wiring, root: Path | None, *, with_skill: bool = False) -> Plan:
     """For the repository at `root`, or for the user where that is None."""
     plan = Plan()
     settings = _config(root, plan)
@@ -63,6 +65,8 @@ def plan_install(wiring: Wiring, root: Path | None) -> Plan:
         plan.command = hooks[0].group(name)["hooks"][0]["command"]
         if root and file.scope == "local":
             _hide_from_git(root, file.path, plan)
+    if root and with_skill and wiring.skills and not (root / wiring.skills / _SKILL).exists():
+        plan.change(root / wiring.skills / _SKILL, "", _skill_text())
     if here != program.NAME:
         plan.warnings.append(
             f"donegate is not on PATH, so this machine's own settings name it as {here}. "
@@ -90,7 +94,14 @@ def plan_uninstall(wiring: Wiring, root: Path | None) -> Plan:
         plan.receipts[_receipt_file(file)] = None
         if root and file.scope == "local" and ours_alone:
             _show_to_git(root, file.path, plan)
+    if root and wiring.skills and (skill := root / wiring.skills / _SKILL).is_file():
+        unedited = skill.read_bytes() == _skill_text().encode() and not skill.is_symlink()
+        plan.edits += [Edit(skill, _skill_text(), None)] * unedited
     return plan
+
+
+def _skill_text() -> str:
+    return resources.files("donegate.impact").joinpath("skill/SKILL.md").read_text("utf-8")
 
 
 def _files(wiring: Wiring, root: Path | None) -> list[SettingsFile]:
@@ -125,14 +136,23 @@ def _receipt(
     return receipt if merge.our_handlers(document) or has_rules else None
 
 
+def _checkout_of(root: Path, file: Path) -> Path:
+    return root if file.is_relative_to(root) else Path(location.main_checkout(str(root)))
+
+
 def _exclusion(root: Path, file: Path) -> tuple[Path, str, str]:
     """Git's own list of ignored files, its text, and our lines for it."""
     exclude = Path(location.common_folder(str(root)), "info/exclude")
     text = state.read(str(exclude)).decode(errors="surrogateescape")
-    return exclude, text, f"{_EXCLUDE_NOTE}/{file.relative_to(root).as_posix()}\n"
+    return (
+        exclude,
+        text,
+        f"{_EXCLUDE_NOTE}/{file.relative_to(_checkout_of(root, file)).as_posix()}\n",
+    )
 
 
 def _hide_from_git(root: Path, file: Path, plan: Plan) -> None:
+    root = _checkout_of(root, file)
     name = file.relative_to(root).as_posix()
     if git.is_tracked(str(root), name):
         plan.warnings.append(f"{name} is meant for one machine, but git tracks it.")

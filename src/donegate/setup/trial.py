@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
+import os
 import re
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import tomlkit
 
 from donegate.config import Check
 from donegate.runs import execute
-from donegate.setup.proposals.project import Proposal
+from donegate.setup.proposals.project import Proposal, upward
 
 SLOW_SECONDS = 20
 
@@ -39,12 +42,19 @@ class Trial:
 
 def attempt(root: Path, proposal: Proposal, limit: float) -> Trial:
     """Where none of its commands gets going, the first is the one to mend."""
+    start = partial(execute.run, root=str(root), cwd=proposal.folder or ".", timeout=limit)
+    venvs = (root / folder / ".venv" for folder in upward(proposal.folder))
+    absent = [venv for venv in venvs if not os.path.lexists(venv)]
     runs = []
     for command in proposal.commands:
-        run = execute.run(command, root=str(root), cwd=proposal.folder or ".", timeout=limit)
+        run = start(command)
+        if run.passed and run.seconds > SLOW_SECONDS and (proposal.pure or "cargo" in command):
+            run = start(command)  # the first run filled a cache
         if _got_going(run):
             return _judge(proposal, command, run)
         runs.append((command, run))
+        for venv in absent:  # a package manager that failed leaves a hollow one
+            shutil.rmtree(venv, ignore_errors=True)
     return _judge(proposal, *next((each for each in runs if not _missing(each[1])), runs[0]))
 
 
@@ -84,7 +94,9 @@ def _judge(proposal: Proposal, command: str, run: execute.Run) -> Trial:
         early=proposal.pure and not slow,
         background=slow,
     )
+    first = proposal.commands[0]
     remarks = [
+        *[f"`{first}` did not get going here"] * (command != first),
         *["fails already: requests end unverified until it passes"] * (not run.passed),
         *["slow, so it runs in the background and does not hold the turn"] * slow,
     ]

@@ -13,8 +13,9 @@ from donegate.clients.jsontext import Document
 from donegate.clients.wiring import Hook, Rules, SettingsFile, Wiring, stop_seconds
 from donegate.config import Config
 from donegate.globs import path_matches
-from donegate.tree import git
+from donegate.tree import git, location
 
+_USUAL_SECRETS = (".env", ".env.local")
 _MOST_FILES = 50  # a folder of test certificates must not flood the settings
 _SHELLS = "Bash|Monitor|PowerShell"
 _WRITERS = f"{_SHELLS}|Edit|Write|MultiEdit|NotebookEdit|Agent|Task|mcp__.*"
@@ -26,9 +27,10 @@ def _user_file() -> SettingsFile:
 
 def _project_files(root: Path) -> list[SettingsFile]:
     """A session that starts in a subfolder reads only the second. Equal commands run once."""
+    main = Path(location.main_checkout(str(root)))  # its local settings serve every worktree
     return [
         SettingsFile(root / ".claude/settings.json", "project"),
-        SettingsFile(root / ".claude/settings.local.json", "local"),
+        SettingsFile(main / ".claude/settings.local.json", "local"),
     ]
 
 
@@ -65,12 +67,15 @@ def _deny_rules(config: Config, file: SettingsFile) -> list[str]:
     patterns = [
         *(each for each in protected.DENY_PATTERNS if not path_matches(guard.allow, each)),
         *(f"!{each}" for each in protected.TEMPLATE_PATTERNS),
+        "!.env/",  # a virtual environment
         *guard.protect,
         *(each[1:] if each.startswith("!") else f"!{each}" for each in guard.allow),
     ]
     patterns = [re.sub("^(!?)/", r"\1./", each) for each in patterns]
     if file.scope == "local":
         patterns += _outside_subfolders(file.path.parents[1], config)
+    elif file.scope == "user":
+        patterns += (f"//**/{name}" for name in _USUAL_SECRETS)
     return [f"Read({each})" for each in dict.fromkeys(patterns)]
 
 
@@ -81,7 +86,7 @@ def _outside_subfolders(root: Path, config: Config) -> list[str]:
     that are there now.
     """
     listed = git.run(str(root), "ls-files", "-z", "--cached", "--others", "--directory")
-    names = [".env", ".env.local", *sorted(git.split_paths(listed))]
+    names = [*_USUAL_SECRETS, *sorted(git.split_paths(listed))]
     secrets = [
         name
         for name in dict.fromkeys(names)

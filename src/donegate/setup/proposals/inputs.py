@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cache, cached_property
 
+from donegate.globs import path_matches
 from donegate.setup.proposals.project import Language, Project, is_below, upward
 
 _PROSE = ("md", "rst")
@@ -17,7 +19,7 @@ _INERT = (
     *("*.md", "*.rst", "*.lock", "*-lock.*", "*.sum", "*LICENSE*", "*CODEOWNERS", "*ignore"),
     *(".git*", ".claude/*", "*.editorconfig", ".pre-commit-config.yaml", ".readthedocs.y*"),
     *("*MANIFEST.in", "*PKG-INFO", "*.egg-info/*", "*mkdocs.y*", "doc*/conf.py", "doc*/*ake*"),
-    *("*docker-compose*", "*compose.y*", "*/go.sum", "/README*", "/CHANGE*", "*node_modules/*"),
+    *("*compose.y*", "README*", "CHANGE*", "*node_modules/*", "donegate.toml"),
 )
 # Most of a manifest is about packaging. Only its part about checks can make one read prose.
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "noxfile.py")
@@ -41,6 +43,7 @@ _ONLY_TALK = re.compile(
     r"^\s*(#(?!!?\[)|//(?!go:embed)|/?\*\s|\"?(readme|long.description\w*|license.files?)\"?\s*[=:]).*"
     r"|\w+://\S+|``[^`]+``",
 )
+_LOCKS = ("go.mod", "Cargo.lock", "uv.lock", "poetry.lock", "package-lock.json", "yarn.lock")
 _WORKSPACE_SIGNS = ("go.work", "pnpm-workspace.yaml", "uv.lock", "tsconfig.base.json")
 
 
@@ -48,14 +51,29 @@ class Inputs:
     def __init__(self, project: Project, languages: list[Language]) -> None:
         self._project = project
         self._workspaces = {language: project.workspaces(language) for language in languages}
+        self._holds = cache(lambda folder, language: bool(project.under(folder, language.sources)))
+        self._is_named_by = cache(self._names_workspace)
 
     def of(self, folder: str, language: Language) -> list[str]:
         """Empty stands for everything."""
         others = sorted({each for folders in self._workspaces.values() for each in folders})
-        apart = [each for each in others if self._is_apart(each, folder, language)]
-        apart = [each for each in apart if not any(is_below(each, other) for other in apart)]
-        left_out = [*self._prose, *(f"!/{each}/" for each in apart)]
+        apart = [each for each in others if self._may_be_apart(each, folder, language)]
+        # What a reached workspace names is reached too: a test may start a server that embeds it.
+        spoken = {language}
+        while named := {e for e in apart for each in spoken if self._is_named_by(e, each)}:
+            apart = [each for each in apart if each not in named]
+            spoken |= {each for each, own in self._workspaces.items() if named.intersection(own)}
+        kept = set(others) - set(apart)
+        apart = [each for each in apart if not any(is_below(other, each) for other in kept)]
+        outermost = [each for each in apart if not any(is_below(each, other) for other in apart)]
+        left_out = [*self._prose, *(f"!/{each}/" for each in outermost)]
         return ["*", *left_out] if left_out else []
+
+    def prose_left_out(self, paths: Sequence[str]) -> list[str]:
+        """Prose that some code names by now, but that `paths` still leaves out."""
+        prose = self._project.under("", _places(_PROSE_FOLDERS))
+        unread = (file for file in prose if not path_matches(paths, file))
+        return [file for file in unread if path_matches(["*", *self._prose], file)]
 
     @cached_property
     def _links(self) -> list[str]:
@@ -64,7 +82,7 @@ class Inputs:
 
     def _mentions(self, pattern: str, among: list[str]) -> str:
         """The lines that may make a program open a file: no comments, addresses or metadata."""
-        inert = (f":!{each.lstrip('/')}" for each in _INERT)
+        inert = (f":!{each}" for each in _INERT)
         lines = [*self._project.grep(pattern, [*among, *inert]), *self._links]
         return "\n".join(_ONLY_TALK.sub("", line) for line in lines)
 
@@ -72,8 +90,7 @@ class Inputs:
     def _prose(self) -> list[str]:
         """Takes out the prose at the top and in the docs, then puts back each named file."""
         project = self._project
-        kinds = [kind for kind in _PROSE if project.under("", [f"*.{kind}"])]
-        stems = {posixpath.basename(file).split(".")[0] for file in self._documents(kinds)}
+        stems = {file.split(".")[0] for file in project.under("", _places(()))}
         capitals = [stem for stem in stems if re.fullmatch("[A-Z_]+", stem)]
         manifests = (f":!*{name}" for name in (*_PYTHON_MANIFESTS, "package.json"))
         lines = [
@@ -94,46 +111,29 @@ class Inputs:
                 text,
             )
         ]
-        places = ["", *(f"{folder}/**/" for folder in folders)]
-        patterns = [f"/{place}*.{kind}" for place in places for kind in kinds]
-        patterns = [each for each in patterns if project.under("", [each])]
+        patterns = [each for each in _places(folders) if project.under("", [each])]
         named = [file for file in project.under("", patterns) if _is_named(file, text)]
         return [*(f"!{each}" for each in patterns), *(f"/{file}" for file in named)]
 
-    def _documents(self, kinds: list[str]) -> list[str]:
-        return self._project.under("", [f"/*.{kind}" for kind in kinds])
+    def _may_be_apart(self, other: str, folder: str, language: Language) -> bool:
+        """Could checks in `folder` reach the workspace `other` only by naming it?
 
-    def _is_apart(self, other: str, folder: str, language: Language) -> bool:
-        """May checks in `folder` ignore the workspace `other`?
-
-        Never a sibling in one language's workspace: an import of it could be added any day.
+        Not a sibling in one language's workspace: an import of it could be added any day.
         """
-        project = self._project
         if other in upward(folder) or not re.fullmatch(r"[\w./-]+", other):
             return False
-        same_language = bool(project.under(other, language.sources))
-        related = self._has_shared_root(other, folder, language) or is_below(other, folder)
-        if same_language and related:
-            return False
-        if is_below(other, folder) and other not in self._standalone:
-            return False  # such as a native extension of the package around it
-        name = re.escape(posixpath.basename(other))
-        text = self._mentions(
-            name.replace("\\-", "-"), [*language.sources, *_SETTINGS, f":!{other}"]
-        )
-        if same_language:
-            return self._is_locked(folder) and not re.search(rf"\b{name}\b", text)
-        return not re.search(rf"""["'`/]{name}["'`/]|[\s=]{name}/|(cd|-C|--\w+) {name}\b""", text)
+        if self._holds(other, language):
+            shared = is_below(other, folder) or self._has_shared_root(other, folder, language)
+            return not shared and self._is_locked(folder)
+        # A crate within a package may be its native extension.
+        return not (is_below(other, folder) and self._project.has(other, "Cargo.toml"))
 
-    @cached_property
-    def _standalone(self) -> list[str]:
-        """The workspaces that the project around them cannot build in without naming them."""
-        return [
-            folder
-            for language, folders in self._workspaces.items()
-            for folder in folders
-            if "Cargo.toml" not in language.manifests
-        ]
+    def _names_workspace(self, other: str, language: Language) -> bool:
+        name = posixpath.basename(other)
+        text = self._mentions(name, [*language.sources, *_SETTINGS, f":!{other}"])
+        as_path = r"""["'`/]{0}["'`/]|[\s=]{0}/|(cd|-C|--\w+) {0}\b"""
+        pattern = r"\b{0}\b" if self._holds(other, language) else as_path
+        return re.search(pattern.format(re.escape(name)), text) is not None
 
     def _has_shared_root(self, other: str, folder: str, language: Language) -> bool:
         above = set(upward(other)) & set(upward(folder))
@@ -143,7 +143,12 @@ class Inputs:
 
     def _is_locked(self, folder: str) -> bool:
         """With an environment of its own, it cannot import a sibling without a path to it."""
-        return bool(self._project.under(folder, ["/*.lock", "/*-lock.*", "/go.mod"]))
+        return self._project.has(folder, *_LOCKS)
+
+
+def _places(folders: Sequence[str]) -> list[str]:
+    starts = ["/", *(f"/{folder}/**/" for folder in folders)]
+    return [f"{start}*.{kind}" for start in starts for kind in _PROSE]
 
 
 def _is_named(file: str, text: str) -> bool:

@@ -19,24 +19,18 @@ _MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "
 # For each check, the scripts that may serve as it, the best first.
 _SCRIPTS = {
     "lint": ("lint", "lint:check", "lint:ci", "eslint"),
-    "types": (
-        "typecheck",
-        "type-check",
-        "check-types",
-        "check:types",
-        "test:types",
-        "types",
-        "tsc",
-    ),
+    "types": ("typecheck", "type-check", "check-types", "check:types", "test:types"),
     "tests": ("test", "test:ci", "test:run", "test:unit"),
 }
 _WATCH = re.compile(r" (--watch(All)?(=true)?|watch|--ui)(?=\s|$)")
 _SHORT_WATCH = re.compile(r"\b(tsc|mocha|vitest|ava)\b[^&|;]* -w\b|\bnodemon\b|\bvitest dev\b")
-_REWRITES = re.compile(r"--(fix|write|apply|update\w*)(?![\w-]|=false)|\b(jest|vitest)\b.* -u\b")
+_REWRITES = re.compile(
+    r"--(fix|write|apply|update\w*)(?![\w-]|=false)|\b(jest|vitest)\b.* -u\b|\bprettier\b.* -w\b"
+)
 _FANS_OUT = re.compile(r"\b(turbo|lerna|nx|workspaces?)\b|\s(-r|--recursive|--filter|-ws)\b")
 _PLACEHOLDERS = ("echo", "exit", "true", ":")
 # These read prose only where some setting or source file says so.
-_LINTERS = ("eslint", "oxlint", "biome", "xo", "standard", "stylelint", "tsc", "vue-tsc", "tsd")
+_LINTERS = ("eslint", "oxlint", "biome", "xo", "standard", "stylelint", "tsc", "vue-tsc", "tsgo")
 _RUNNERS = ("vitest", "jest", "mocha", "ava", "tap", "tape", "uvu", "node", "c8", "nyc", "bun")
 
 
@@ -75,15 +69,11 @@ def _own(
             lines = [_installed(project, folder, text)]
         else:
             continue
-        programs = _programs(text) - {"npm", "pnpm", "yarn", *_PLACEHOLDERS}
-        known = programs and programs <= {*_LINTERS, *_RUNNERS}
+        programs = _programs(text, scripts)
+        reads = None if programs <= {*_LINTERS, *_RUNNERS} else ()
         emits = re.search(r"tsc\b(?![^&|;\n]*--noEmit)", text)
-        pure = name != "tests" and bool(programs) and programs <= {*_LINTERS, "prettier"}
-        is_test = name == "tests"
-        yield (
-            Proposal(name, folder, lines, is_test, pure and not emits, None if known else ()),
-            text,
-        )
+        pure = name != "tests" and not emits and programs <= {*_LINTERS, "prettier"}
+        yield Proposal(name, folder, lines, name == "tests", pure, reads), text
 
 
 def _manager(project: Project, folder: str, packages: dict[str, dict[str, Any]]) -> str:
@@ -112,14 +102,24 @@ def _text(scripts: dict[str, str], name: str) -> str:
     return "\n".join(scripts[each] for each in reached)
 
 
-def _programs(text: str) -> set[str]:
-    return {command.program for command in shell.parse(text).simple_commands()} - {""}
+def _programs(text: str, scripts: dict[str, str]) -> set[str]:
+    """What the text starts, less placeholders and calls of its own scripts."""
+    found = set()
+    for command in shell.parse(text).simple_commands():
+        operands = [word for word in command.argv[1:] if word != "run"]
+        if command.program not in ("npm", *_MANAGERS.values()) or not operands:
+            found.add(command.program)
+        elif command.argv[:2] == ["bun", "test"]:
+            found.add("bun")
+        elif operands[0] not in scripts:
+            found.add(operands[0])
+    return found - {"", *_PLACEHOLDERS}
 
 
 def _can_judge(scripts: dict[str, str], name: str) -> bool:
     """It is no placeholder, and does not mend what it should report."""
     text = _text(scripts, name)
-    return bool(_programs(text) - {*_PLACEHOLDERS}) and not _REWRITES.search(text)
+    return bool(_programs(text, scripts)) and not _REWRITES.search(text)
 
 
 def _watches(text: str) -> bool:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path
 
 from donegate import protected
@@ -17,6 +19,7 @@ from donegate.tree import git
 _NOT_OURS = re.compile(
     r"(^|/)(\.[^/]+|node_modules|vendor|third[_-]?party|site-packages|examples?|samples?|demos?|"
     r"templates?|playgrounds?|tests?|testdata|_*fixtures?_*|__tests__|docs?|bench(marks?|es)?|fuzz)/"
+    r"|\{\{"
 )
 
 
@@ -52,8 +55,9 @@ class Project:
         """The matching files below `folder`, relative to it, but not those below one of `less`."""
         start = f"{folder}/".lstrip("/")
         skipped = tuple(f"{each}/" for each in less if is_below(each, folder))
-        inside = (f for f in self.files if f.startswith(start) and not f.startswith(skipped))
-        names = (file.removeprefix(start) for file in inside)
+        later = islice(self.files, bisect_left(self.files, start), None)
+        inside = takewhile(lambda file: file.startswith(start), later)
+        names = (file.removeprefix(start) for file in inside if not file.startswith(skipped))
         return [name for name in names if path_matches(patterns, name)]
 
     def workspaces(self, language: Language) -> list[str]:

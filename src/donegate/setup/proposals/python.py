@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+import sys
 import tomllib
 from collections.abc import Iterator
 from typing import Any
@@ -118,7 +119,8 @@ def _starts(project: Project, folder: str, program: str, package: str) -> list[s
         for path in (f"{name}/bin/{program}", f"{name}/Scripts/{program}.exe"):
             if found := project.nearest(folder, path):
                 starts.append(found)
-    return [*starts, "python3" if program == "python" else program]
+    # On Windows, python3 is often only a link to the Store.
+    return [*starts, "python3" if program == "python" and sys.platform != "win32" else program]
 
 
 def _uv_option(project: Project, folder: str, package: str) -> str:

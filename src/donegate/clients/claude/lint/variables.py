@@ -60,6 +60,9 @@ def _check_text(
     )
     sourced = any(each.program in (".", "source", "eval") for each in commands)
     uses = [*_expansions(commands), *((name, True) for name in _IN_CODE.findall(text))]
+    if not where:  # also in quotes or in a model's prompt, where nothing fills them in either
+        wording = f"{text} {handler.fields.get('prompt', '')}"
+        uses += ((name, True) for name in re.findall(r"\$\{?((?:CLAUDE|TOOL)_\w+)", wording))
     for name, has_default in dict.fromkeys(uses):
         if (isinstance(given, dict) and name in given) or _is_assigned(name, handler.text + text):
             continue
