@@ -30,8 +30,8 @@ class CheckRun:
         if cancelled.is_set():
             return
         shared = self._failure_of_another_process()
-        narrowed = None if shared else self._narrowed()
-        run = shared or self._run(narrowed or job.check.run, may_be_empty=bool(narrowed))
+        narrowed = None if shared else self._run_affected()
+        run = shared or narrowed or self._run(job.check.run)
         if cancelled.is_set() and run.code is None:
             return
         job.run = run
@@ -75,7 +75,8 @@ class CheckRun:
         saved = state.load(self._failure_file)
         return Run(**{**saved, "results": Results.load(saved["results"])}) if saved else None
 
-    def _narrowed(self) -> str | None:
+    def _run_affected(self) -> Run | None:
+        """Only the tests that can reach what changed since the last whole pass, if that tells."""
         saved = self.notes.saved
         if not (self.policy.narrow and self.job.check.affected):
             return None
@@ -84,9 +85,11 @@ class CheckRun:
         from donegate.checks import affected
 
         since_pass = Diff(self.diff.root, Snapshot(**saved["passed_on"]), self.diff.now)
-        return affected.narrow(since_pass, self.job.check)
+        command = affected.narrow(since_pass, self.job.check)
+        run = self._run(command) if command else None
+        return None if run is None or affected.is_inconclusive(run) else run
 
-    def _run(self, command: str, may_be_empty: bool) -> Run:
+    def _run(self, command: str) -> Run:
         check = self.job.check
         return execute.run(
             command,
@@ -95,7 +98,6 @@ class CheckRun:
             timeout=min(check.timeout, self.policy.deadline - time.monotonic()),
             junit=check.junit,
             guard=self.policy.guard,
-            may_be_empty=may_be_empty,
         )
 
     def _fault(self, run: Run) -> dict[str, object]:
@@ -127,4 +129,7 @@ class CheckRun:
         new = [*found.new, *(failure for failure in found.old if failure in mine)]
         old = [failure for failure in found.old if failure not in mine]
         whose = "failed" if new or not old else "old"
-        return {"state": whose, "failures": new, "old_failures": old, "compared": True}
+        caveat = (
+            {"note": found.may_hide, "may_hide": True} if getattr(found, "may_hide", "") else {}
+        )
+        return {"state": whose, "failures": new, "old_failures": old, "compared": True, **caveat}

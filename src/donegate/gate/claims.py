@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import guard, shell
+from donegate import guard, shell, state
 from donegate.errors import GateError
 from donegate.ledger.entry import RequirementResult
 from donegate.masking import Masker
@@ -122,7 +122,12 @@ class Examination:
         from donegate.proofs import before
         from donegate.proofs.rerun import unmet
 
-        diff, answers = self.scope.diff, {}
+        diff = self.scope.diff
+        file, both = (
+            state.checkout_path(diff.root, "before.json"),
+            state.digest(diff.base.id, diff.now.id),
+        )
+        answers = state.load(file).get(both, {})
         for result in results:
             rerun = self._reruns.get(result.id)
             if result.state != "proved" or not rerun or rerun.check == ALL_CHECKS:
@@ -130,7 +135,7 @@ class Examination:
             cwd = os.path.relpath(rerun.folder, diff.root)
             if rerun.command in self._used_app or cwd.startswith(os.pardir):
                 continue
-            key = (rerun.command, cwd, tuple(result.expect))
+            key = state.digest(rerun.command, cwd, list(result.expect))
             if key not in answers:
 
                 def holds(output: str, expect: Sequence[str] = result.expect) -> bool:
@@ -138,4 +143,5 @@ class Examination:
 
                 answers[key] = before.passed_before(diff, rerun.command, cwd, holds, self.deadline)
             result.passed_before = answers[key]
+        state.save(file, {both: answers})
         return list(results)

@@ -42,6 +42,12 @@ class Facts(Record):
         return [flag for flag in self.flags if flag.judgment is None]
 
     @property
+    def only_old_failures(self) -> bool:
+        """Something is red, and it is known that nothing new is."""
+        others = [check for check in self.checks if not check.passed]
+        return bool(others) and all(c.state == "old" and not c.may_hide for c in others)
+
+    @property
     def old_failures(self) -> set[str]:
         return {f"{check.name}: {each}" for check in self.checks for each in check.old_failures}
 

@@ -75,7 +75,7 @@ def _next_steps(facts: decide.Facts) -> Iterator[str]:
         yield "Fix the cause, not the check. Then run: donegate verify"
     elif facts.checks_in("old"):
         yield (
-            "You caused no new failure. If the request was to fix the old ones, do so and run: "
+            "These failures are not your doing. If the request was to fix them, do so and run: "
             "donegate verify\nIf not, leave them, say that they fail, and finish."
         )
     if owed := [each.id for each in facts.requirements_in("missing", "refused")]:

@@ -68,7 +68,7 @@ def _summary(facts: decide.Facts, outcome: str) -> str:
         parts.append(f"{count(len(facts.open_flags), 'flag')} open")
     if judged := len(facts.flags) - len(facts.open_flags):
         parts.append(f"{count(judged, 'flag')} judged")
-    if facts.checks_in("old") and not facts.checks_in("failed", "waiting", "broken", "pending"):
+    if facts.only_old_failures:
         parts.append("no new failure")
     remarks = {
         "still running in the background": [check.name for check in facts.checks_in("pending")],
@@ -104,7 +104,7 @@ def _items(judged: Verdict) -> Iterator[str]:
 def check_line(check: CheckResult) -> str:
     old = f"failing before this request too: {some(check.old_failures)}"
     if check.state == "old":
-        return f"check {check.name}: {old}"
+        return f"check {check.name}: {'; '.join(filter(None, (old, check.note)))}"
     what = "could not run" if check.state == "broken" else "failed"
     names = some([each for each in check.failures if each != check.name])
     details = filter(None, (names, check.note, old if check.old_failures else ""))

@@ -36,6 +36,7 @@ class CheckResult(Record):
     failures: Sequence[str] = ()  # the new ones; for a flaky check, those of the earlier run
     old_failures: Sequence[str] = ()
     compared: bool = False  # with the base, so the new failures are surely new
+    may_hide: bool = False  # an old failure kept part of the check from running
     note: str = ""
     output: str = ""  # cut down to the first real failure
     log: str = ""  # a file with all of it

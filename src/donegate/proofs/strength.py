@@ -236,7 +236,8 @@ def _changes_things(command: shell.Command) -> bool:
             re.sub(r"^(-\w*X|--\w+=)", "", a).upper() in _WRITING_METHODS for a in arguments
         )
         sends = any(map(_SENDS.match, arguments)) or (program == "gh" and "-f" in arguments)
-        return named or (sends and {"-G", "--get", "GET"}.isdisjoint(arguments))
+        as_query = any(re.fullmatch(r"-[a-zA-Z]*G[a-z]*|--get|GET", each) for each in arguments)
+        return named or (sends and not as_query)
     operands = [
         word
         for before, word in zip(command.argv, arguments, strict=False)

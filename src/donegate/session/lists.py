@@ -20,15 +20,21 @@ _PASTED = re.compile(
     re.MULTILINE,
 )
 _FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_ITEM = re.compile(r"^([ \t]*)(?:[-*+]|\d{1,2}[.)])[ \t]+(?![-*+] [-*+])", re.MULTILINE)
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s*")
+
+
+def _reindent(text: str) -> str:
+    """People nest by any indent, and indent whole lists. Markdown is stricter about both."""
+    depths = sorted({len(found[1].expandtabs(4)) for found in _ITEM.finditer(text)})
+    return _ITEM.sub(lambda item: "  " * depths.index(len(item[1].expandtabs(4))) + "- ", text)
 
 
 def top_level_items(prompt: str) -> list[str]:
     """Each with its nested items, outside code and quotes. None in a prompt with a heading."""
     text = textwrap.dedent(prompt.replace("\r\n", "\n").replace("\xa0", " "))
     text = _PASTED.split(_FENCED.sub("", text), maxsplit=1)[0]
-    # An indented list is not code here, so that rule is off.
-    tokens = MarkdownIt("commonmark").disable("code").parse(_OTHER_MARKER.sub(r"\1- ", text))
+    tokens = MarkdownIt("commonmark").parse(_reindent(_OTHER_MARKER.sub(r"\1- ", text)))
     if any(token.type == "heading_open" and token.level == 0 for token in tokens):
         return []
     items: list[list[str]] = []

@@ -1,0 +1,213 @@
+"""Which checks run, when, and what a pass is good for."""
+
+import json
+import time
+
+import pytest
+from support.agent import check, finish
+from support.repo import Repo
+
+PYTEST = "python -m pytest -q"
+
+
+def verify(repo, **env):
+    return json.loads(repo.sh("donegate verify --json", check=False, **env).stdout)
+
+
+def wait_for(condition):
+    limit = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < limit
+        time.sleep(0.05)
+
+
+def test_checks_run_side_by_side_unless_ordered(desk):
+    meet = "touch ../{}; until [ -e ../{} ]; do sleep 0.05; done"
+    toml = check(meet.format("a", "b"), "a") + check(
+        meet.format("b", "a") + "; touch ../built", "b"
+    )
+    agent = desk.start(check("test -e ../built", "last", after=["b"]) + toml)
+    agent.write("value", "good too\n")
+    assert agent.stop().notice == "verified: 3 checks, no claims"
+
+
+def test_the_block_goes_out_at_the_first_failure_and_that_runs_first_next_time(desk):
+    slow = check("echo >> ../slow; grep good value || sleep 600", "slow")
+    agent = desk.start(slow + desk.check)
+    agent.write("value", "bad\n")
+    assert agent.stop().blocked
+    assert [each["state"] for each in agent.status()["checks"]] == ["waiting", "failed"]
+    agent.write("value", "good too\n")
+    assert agent.stops() == ["verified"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "echo '# edited' >> ignored.sh",
+        "echo A=2 > .env",
+        "mkdir -p .venv/lib/python3.11/site-packages/new-1.0.dist-info",
+        "mkdir node_modules; touch node_modules/.package-lock.json",
+        "sed -i 's/sh ignored/sh  ignored/' donegate.toml",
+        "chmod +x value",
+    ],
+)
+def test_a_pass_is_for_its_inputs_command_and_surroundings(desk, change):
+    ignored = {".gitignore": "ignored.sh\n.env\n.venv\nnode_modules\n", "ignored.sh": desk.run}
+    desk.start(check("sh ignored.sh", paths=["value"]), ignored, prompt=None)
+    assert [verify(desk.repo)["outcome"] for _ in "12"] == ["verified"] * 2 and desk.runs == 1
+    desk.repo.sh(change)
+    assert (verify(desk.repo)["outcome"], desk.runs) == ("verified", 2)
+
+
+def test_a_pass_is_for_its_own_checkout(desk):
+    desk.start(prompt=None).repo.sh("git worktree add -q ../side")
+    verify(desk.repo)
+    verify(Repo(desk.repo.path.with_name("side"), init=None))
+    assert desk.runs == 2
+
+
+@pytest.mark.parametrize(
+    ("prefix", "runs"), [("", 1), ("PYTEST_ADDOPTS='-k easy'", 2), ("FAST=1", 2)]
+)
+def test_the_agents_verify_serves_the_stop_unless_it_could_be_narrowed(desk, prefix, runs):
+    agent = desk.start()
+    agent.write("value", "good too\n")
+    agent.bash(f"{prefix} donegate verify")
+    assert agent.status()["outcome"] == "unverified"
+    assert (agent.stops(), desk.runs) == (["verified"], runs)
+
+
+def test_a_failure_is_never_cached_and_a_later_pass_is_flaky(desk):
+    agent = desk.start(check("grep -x good value || test -e ../tried || ! touch ../tried"))
+    agent.write("value", "other\n")
+    assert agent.stop().blocked
+    assert "flaky" in agent.stop().notice
+    assert agent.status()["checks"][0]["flaky"]
+
+
+@pytest.mark.parametrize("options", ["-k nothing", "-k skipped", "-k nothing || true"])
+def test_a_run_of_no_test_is_no_pass(desk, options):
+    tests = "import pytest\ndef test_a(): pass\n@pytest.mark.skip\ndef test_skipped(): pass\n"
+    desk.start(check(f"{PYTEST} {options}"), {"test_it.py": tests}, prompt=None)
+    judged = verify(desk.repo)
+    assert judged["outcome"] == "unverified" and "no test ran" in judged["checks"][0]["note"]
+
+
+def test_stale_bytecode_is_not_run(desk):
+    agent = desk.start(check("python -c 'import m; assert m.X == 1'"), {"m.py": "X = 1\n"})
+    agent.bash("python -c 'import m'; cp -p m.py ../m; echo 'X = 2' > m.py; touch -r ../m m.py")
+    assert agent.stop().blocked
+
+
+def test_a_fixer_runs_again_on_its_result(desk):
+    agent = desk.start(check("! grep -q TAB value || { sed -i s/TAB// value; false; }"))
+    agent.write("value", "goodTAB\n")
+    assert agent.stops() == ["verified"]
+
+
+def test_source_that_never_holds_still_is_not_verified(desk):
+    agent = desk.start(check("echo '# more' >> m.py"), {"m.py": ""})
+    agent.write("value", "good too\n")
+    assert agent.stops() == ["unverified"]
+    assert "m.py" in agent.status()["summary"]
+
+
+def test_a_report_stays_an_output_once_committed(desk):
+    agent = desk.start(check(f"{desk.run}; date +%N > report.txt"))
+    agent.write("value", "good 1\n")
+    assert (agent.stops(), desk.runs) == (["verified"], 2)
+    agent.prompt()
+    agent.bash("git add -A && git commit -qm all")
+    assert agent.stops() == ["skipped"]
+    agent.prompt()
+    agent.write("value", "good 2\n")
+    assert (agent.stops(), desk.runs) == (["verified"], 3)
+    agent.prompt()
+    agent.write("report.txt", "by hand\n")
+    assert agent.stops() == ["verified"]
+
+
+def test_an_early_check_is_done_before_the_stop(desk, home):
+    agent = desk.start(check(desk.run, early=True), real=True)
+    agent.write("value", "good too\n")
+    wait_for(lambda: list(home.rglob("passes/*.results")))
+    assert (agent.stops(), desk.runs) == (["verified"], 1)
+    agent.prompt()
+    agent.write("value", "bad\n")
+    assert agent.stop().blocked
+
+
+@pytest.mark.parametrize(
+    ("text", "woken", "outcome"), [("good too", False, "verified"), ("bad", True, "unverified")]
+)
+def test_a_background_check_does_not_hold_the_turn(desk, text, woken, outcome):
+    held = f"until [ -e '{desk.counter}.go' ]; do sleep 0.05; done; {desk.run}"
+    agent = desk.start(check(held, background=True), real=True)
+    desk.repo.sh("donegate install && git add -A && git commit -qm hooks")
+    agent.env["CLAUDE_CODE_ENTRYPOINT"] = "cli"
+    agent.write("value", f"{text}\n")
+    second = agent.start("Stop", "--background", **agent.stop_fields())
+    assert "still running in the background" in agent.stop().notice
+    assert agent.status()["outcome"] == "unverified"
+    desk.repo.sh(f"touch '{desk.counter}.go'")
+    assert finish(second).blocked is woken
+    assert agent.status()["outcome"] == outcome
+
+
+def test_where_nothing_can_wake_the_agent_a_background_check_runs_in_front(desk):
+    agent = desk.start(check(desk.run, background=True))
+    agent.write("value", "bad\n")
+    assert agent.send("Stop", "--background").stdout == ""
+    assert agent.stop().blocked
+
+
+def test_affected_tests_are_named_as_such_and_ci_runs_them_all(desk):
+    files = {".gitignore": "__pycache__\n"}
+    for name in "ab":
+        files[f"{name}.py"] = "def f():\n    return 1\n"
+        files[f"test_{name}.py"] = (
+            f"import {name}\ndef test_{name}():\n"
+            f"    open('../ran', 'a').write('{name}')\n    assert {name}.f()\n"
+        )
+    agent = desk.start(check(PYTEST, affected=True), files)
+    ran = desk.repo.path.with_name("ran")
+    for number in (2, 3, 4):
+        ran.write_text("")
+        agent.prompt()
+        agent.write("a.py", f"def f():\n    return {number}\n")
+        notice = agent.stop().notice
+    assert "only the affected tests" in notice and ran.read_text() == "a"
+    desk.repo.sh("donegate verify --base HEAD")
+    assert ran.read_text() == "aab"
+
+
+def test_ci_gets_annotations_and_a_summary(desk, tmp_path):
+    test = "def test_a():\n    assert 1\n\n\ndef test_b():\n    assert 1\n"
+    desk.start(check(PYTEST), {"test_it.py": test, ".gitignore": "__pycache__\n"}, prompt=None)
+    desk.repo.sh("git switch -qc work")
+    desk.repo.commit({"test_it.py": "import pytest\n@pytest.mark.skip\n" + test})
+    files = {"GITHUB_STEP_SUMMARY": f"{tmp_path}/summary", "GITHUB_OUTPUT": f"{tmp_path}/output"}
+    done = desk.repo.sh("donegate verify --base main", check=False, GITHUB_ACTIONS="true", **files)
+    assert done.returncode == 1
+    assert "::warning " in done.stdout and "file=test_it.py" in done.stdout
+    assert "test_a" in (tmp_path / "summary").read_text().replace("\\", "")
+    assert "only-flags=true" in (tmp_path / "output").read_text()
+
+
+def test_ci_runs_the_bases_script_and_names_a_missing_revision(desk):
+    desk.start("", {".claude/check.sh": "#!/bin/sh\ngrep good value\n"}, prompt=None)
+    desk.repo.sh("git switch -qc work")
+    desk.repo.commit({"value": "bad\n", ".claude/check.sh": "#!/bin/sh\n"})
+    judged = json.loads(desk.repo.sh("donegate verify --base main --json", check=False).stdout)
+    assert judged["checks"][0]["state"] == "failed"
+    done = desk.repo.sh("donegate verify --base nowhere", check=False)
+    assert done.returncode == 4 and "nowhere" in done.stdout
+
+
+def test_status_can_require_verified(desk):
+    agent = desk.start()
+    assert desk.repo.sh("donegate status --require verified", check=False).returncode == 1
+    agent.write("value", "good too\n")
+    agent.stop()
+    assert desk.repo.sh("donegate status --require verified").stdout.startswith("verified: 1 check")
