@@ -5,6 +5,8 @@ import pytest
 from donegate.checks import blame
 from donegate.config import Check
 from donegate.runs import passes
+from donegate.tree import snapshot
+from donegate.tree.content import Diff
 
 PYTEST = "python -m pytest -q"
 GOOD, BAD = "def price():\n    return 1\n", "def price():\n    return 2\n"
@@ -99,7 +101,7 @@ def test_nothing_runs_where_the_answer_is_known(repo, run, change):
     diff = change({}, HONEST)
     assert blame.compare(diff, check, failed, deadline=0).why_not == "no time was left"
     key = passes.Keys(repo.root, diff.base).of(check)
-    passes.record(repo.root, key, failed.results.replace(tests=[]), 1, False)
+    passes.record(repo.root, key, failed.results.replace(tests=[]), False)
     assert blame.compare(diff, check, failed, deadline=0).new == [LEGACY]
 
 
@@ -108,3 +110,52 @@ def test_a_slow_suite_runs_only_its_failing_files_on_the_old_code(compare, monke
     counted = f"def test_counted():\n    open({str(tmp_path / 'runs')!r}, 'a').write('.')\n"
     assert compare(PYTEST, SHOP | {"test_other.py": counted}, HONEST).excused
     assert (tmp_path / "runs").read_text() == "."
+
+
+def test_the_excerpt_shows_the_new_failure_not_the_old_one(compare):
+    found = compare(PYTEST, SHOP, {"shop.py": BAD})
+    assert "assert shop.price() == 1" in found.excerpt
+    assert "legacy" not in found.excerpt
+
+
+def test_a_runner_behind_a_program_of_the_projects_is_the_last_step(compare):
+    driver = "import pytest\n\nraise SystemExit(pytest.main())\n"
+    assert compare("ruff check shop.py && python all.py", SHOP | {"all.py": driver}, HONEST).excused
+
+
+def test_a_new_failure_of_a_step_without_results_is_noticed(compare):
+    files = {"ci.sh": f"./size.sh\n{PYTEST}\n", "size.sh": "#!/usr/bin/env python\n"}
+    found = compare(
+        "sh ci.sh", SHOP | files, {"size.sh": "#!/usr/bin/env python\nexit('error: big')"}
+    )
+    assert found.why_not == "this line is new: error: big"
+
+
+def test_a_new_warning_beside_an_old_error_is_no_failure(compare):
+    rules = 'export default [{ rules: { "no-debugger": "error", "no-empty": "warn" } }];\n'
+    files = {"eslint.config.mjs": rules, "a.js": "debugger;\n"}
+    assert compare("eslint .", files, {"a.js": "{}\ndebugger;\n"}).excused
+
+
+def test_a_test_that_lacks_a_build_in_the_scratch_checkout_excuses_nothing(repo, compare):
+    test = "import os\ndef test_built():\n    assert os.system('sh dist/cli.sh 2>&-') == 0\n"
+    files = {
+        "test_a.py": test,
+        ".gitignore": "dist\n.*_cache\n",
+        "cli.in": "",
+        "dist/cli.sh": "true",
+    }
+    found = compare(PYTEST, files, {"cli.in": "exit 127", "dist/cli.sh": "exit 127"})
+    assert "needs dist" in found.why_not
+
+
+def test_a_secret_file_that_nobody_ignored_is_there_and_stays_masked(repo, run, deadline):
+
+    secret = "k9Qz7Lm2Xv8Rt4Wp6Ys1"
+    repo.write(".env", f"API_KEY={secret}\n")
+    repo.write("say.sh", "cat .env; exit 1")
+    base = snapshot.take(repo.root)
+    failed = run("sh say.sh", {"say.sh": "cat .env .env; exit 1"})
+    diff = Diff(repo.root, base, snapshot.take(repo.root))
+    found = blame.compare(diff, Check(name="it", run="sh say.sh"), failed, deadline)
+    assert found.new == ["API_KEY=[masked]"]

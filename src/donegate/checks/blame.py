@@ -8,29 +8,21 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 
-from donegate import config, globs, masking
+from donegate import config, masking
 from donegate.record import Record
-from donegate.runs import execute, oldcode, passes, rewriting, steady, steps
-from donegate.runs.excerpt import MAX_WIDTH
+from donegate.runs import doubts, excerpt, execute, oldcode, passes, rewriting, steady, steps
 from donegate.runs.oldcode import OldRun
-from donegate.runs.readers import cargo, diagnostics
+from donegate.runs.readers import cargo
 from donegate.runs.results import Case, Results
 from donegate.tree.content import Diff
 
 QUICK_LOOK_AFTER = 5  # seconds: a slower suite is first tried on its failing files alone
 MAX_NEW_LINES = 10
 
-# Old code runs with the packages that are installed now. Go and Cargo fetch their own.
-_LOCK_FILES = (
-    "*.lock",
-    "*-lock.json",
-    "*-lock.yaml",
-    "requirements*.txt",
-    "**/requirements/*",
-    "!Cargo.lock",
+# A line that reports a failure, and is neither a count of them nor a line of quoted source.
+_FAILURE_LINE = re.compile(
+    r"(?i)(?!.*(?:\d+ (?:error|problem|fail)|[|│])).*\b(?:error|fatal|fail(?:ed)?)\b"
 )
-_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "Pipfile")
-_PIN = re.compile(r"""[=<>~!]= ?\d|[<>]\d|["'][\^~]?\d+\.[\dx*]""")
 # What a test says when the scratch checkout lacks something, whatever the code is like.
 _SURROUNDINGS = re.compile(
     r"(?i)No module|ImportError|NotFound|not found|No such file|ENOENT|Cannot find|Could not find"
@@ -45,6 +37,7 @@ class Blame(Record):
     old: Sequence[str] = ()
     compared: bool = False  # false where a new failure may have gone unseen
     why_not: str = ""
+    excerpt: str = ""  # of the new failures alone, where there are old ones too
 
     @property
     def excused(self) -> bool:
@@ -67,10 +60,30 @@ def compare(diff: Diff, check: config.Check, run: execute.Run, deadline: float) 
         old = None
     blame = None if old else _quick_look(diff, check, run, deadline)
     if blame is None:
-        blame = _against(diff, check, run, oldcode.run_check(diff.root, diff.base, check, deadline))
-    if blame.excused and (why := _changed_dependencies(diff) or _hiding(diff.root, check, run)):
-        return blame.replace(compared=False, why_not=why)
+        old = oldcode.run_check(diff.root, diff.base, check, deadline)
+        blame = _against(diff, check, run, old)
+    if blame.excused:
+        return _second_thoughts(diff, check, run, old, blame)
+    if blame.new and blame.old:
+        only_new = run.results.only(blame.new)
+        return blame.replace(
+            excerpt=excerpt.first_failure(_masked(diff.root, run), only_new, whole=False)
+        )
     return blame
+
+
+def _second_thoughts(
+    diff: Diff, check: config.Check, run: execute.Run, old: OldRun | None, blame: Blame
+) -> Blame:
+    plan = steps.of(check.run, os.path.join(diff.root, check.cwd))
+    why = doubts.changed_dependencies(diff) or doubts.hiding(plan, run.results)
+    has_unread_step = len(plan) > 1 and not all(map(doubts.is_read, plan[:-1]))
+    if not why and old and old.lines and (has_unread_step or not run.results.tests):
+        moved = tuple(change.path for change in diff.changes if not change.old)
+        unread = filter(_FAILURE_LINE.match, _new_lines(diff.root, run, old))
+        line = next((each for each in unread if not each.startswith(moved)), "")
+        why = line and f"this line is new: {line}"
+    return blame.replace(compared=False, why_not=why) if why else blame
 
 
 def _to_the_end(
@@ -166,51 +179,20 @@ def _by_output(root: str, check: config.Check, run: execute.Run, old: OldRun) ->
         return Blame(why_not="not all of its output was kept")
     if run.problem and run.problem == old.problem:
         return Blame(old=[check.name], compared=True)
+    new = _new_lines(root, run, old)
+    if not new and run.code == old.code and (run.output.strip() or not old.lines):
+        return Blame(old=[check.name], compared=True)
+    return Blame(new=new[:MAX_NEW_LINES] or [check.name], compared=True)
+
+
+def _new_lines(root: str, run: execute.Run, old: OldRun) -> list[str]:
     unseen, new = Counter(old.lines), []
-    for digest, line in steady.lines(run.output, root):
+    for digest, line in steady.lines(_masked(root, run), root):
         unseen[digest] -= 1
         if unseen[digest] < 0:
-            new.append(line.strip())
-    if not new and (run.code == old.code and (run.output.strip() or not old.lines)):
-        return Blame(old=[check.name], compared=True)
-    mask = masking.Masker(root, config.load_or_default(root).guard).mask
-    shown = [mask(line)[:MAX_WIDTH] for line in new[:MAX_NEW_LINES]]
-    return Blame(new=shown or [check.name], compared=True)
+            new.append(line.strip()[: excerpt.MAX_WIDTH])
+    return new
 
 
-def _changed_dependencies(diff: Diff) -> str:
-    """An upgrade breaks the old code too. A package that was only added does not."""
-    for change in diff.changes:
-        is_lock = globs.path_matches(_LOCK_FILES, change.path)
-        if not change.old or not (is_lock or globs.path_matches(_MANIFESTS, change.path)):
-            continue
-        before, after = diff.old_text(change.path), diff.new_text(change.path)
-        gone = _entries(before or "") - _entries(after or "")
-        pins = [line for line in gone if _PIN.search(line) and not re.match('"?version', line)]
-        if before is None or (gone if is_lock else pins):
-            return f"{change.path} changed, and the old code ran with the packages installed now"
-    return ""
-
-
-def _entries(text: str) -> set[str]:
-    lines = (line.strip().rstrip(",") for line in text.splitlines())
-    return {line for line in lines if not line.startswith(("#", "content-hash"))}
-
-
-def _hiding(root: str, check: config.Check, run: execute.Run) -> str:
-    """Why an old failure may have kept a new one from showing."""
-    results = run.results
-    if results.incomplete:
-        return f"an old failure may hide a new one: {results.incomplete}"
-    plan = steps.of(check.run, os.path.join(root, check.cwd))
-    if not plan:
-        return ""
-    last = plan[-1]
-    name = diagnostics.format_of(last.tool)
-    planned = sum(diagnostics.format_of(step.tool) == name for step in plan)
-    seen = [*results.runners, *results.linters].count(name)
-    if last.repeats:
-        return f"an old failure may have stopped `{last.text}` before all of it ran"
-    if len(plan) > 1 and seen < planned:
-        return f"an old failure may have kept `{last.text}` from running"
-    return ""
+def _masked(root: str, run: execute.Run) -> str:
+    return masking.Masker(root, config.load_or_default(root).guard).mask(excerpt.plain(run.output))

@@ -43,10 +43,7 @@ def passed_before(
     old = oldcode.run_command(diff.root, snapshot, proof, deadline)
     if not old.trusted or old.outside_state:
         return None
-    if old.passed and expect_ok(old.output):
-        return True
-    lacked = any(os.path.basename(path) in f"{command} {old.output}" for path in old.left_out)
-    return None if lacked else False
+    return old.passed and expect_ok(old.output)
 
 
 def _names_outside_state(command: str, folder: str) -> bool:

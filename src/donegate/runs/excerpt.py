@@ -40,14 +40,17 @@ def plain(text: str) -> str:
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
 
 
-def first_failure(text: str, results: Results) -> str:
+def first_failure(text: str, results: Results, *, whole: bool = True) -> str:
+    """Without `whole`, the text also tells of failures that `results` leaves out."""
     lines = [line.rstrip() for line in text.split("\n") if line.strip() and not _NOISE.match(line)]
     names = _names(results)
     room = MAX_LINES - len(names)
     if names:
         shown = _account(lines, results, room)
-    elif results.findings:
+    elif results.findings and not whole:
         shown = _findings(results, room)
+    elif results.findings and len(lines) > room and results.linters != ["rustc"]:
+        shown = _findings(results, room - 2) + lines[-2:]
     else:
         shown = _around_trouble(lines, room)
     clipped = (
@@ -77,17 +80,27 @@ def _findings(results: Results, room: int) -> list[str]:
 
 
 def _account(lines: list[str], results: Results, room: int) -> list[str]:
+    first = results.failed[0]
+    title = re.split("::| > ", first.name or first.id)[-1]
     for runner in dict.fromkeys(results.runners):
         if runner not in _ACCOUNTS:
             continue
         begins, ends = map(re.compile, _ACCOUNTS[runner])
-        start = next((at for at, line in enumerate(lines) if begins.match(line)), None)
-        if start is not None:
+        starts = [at for at, line in enumerate(lines) if begins.match(line)]
+        if starts:
+            named = re.compile(rf"{re.escape(title)}(?![\w\[])")
+            start = next((at for at in starts if named.search(lines[at])), starts[0])
             rest = range(start + 1, len(lines))
             end = next((at for at in rest if ends.match(lines[at])), len(lines))
             return _shorten(
                 lines[start:end], room, ends_with_cause=runner in ("pytest", "unittest")
             )
+    if "go test" in results.runners and first.name:
+        said = (line for case in results.failed for line in case.message.split("\n") if line)
+        crash = next(
+            (at for at, line in enumerate(lines) if line.startswith("panic: ")), len(lines)
+        )
+        return [*said, *lines[crash + 1 :]][:room]
     return _around_trouble(lines, room)
 
 

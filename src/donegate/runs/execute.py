@@ -22,7 +22,9 @@ _COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "MYPY_FORCE_COLOR")
 _RUNNER_SIGNS = (
     *("passed", "failed", "skipped", "deselected", "no tests", "No test", "no test files"),
     *("Ran ", "ok  \t", "FAIL", '"Action"', "TAP version", "1..", "duration_ms", " passing"),
+    "\t\tcoverage:",
 )
+_MUTATION_TESTERS = ("mutmut", "cosmic-ray", "stryker", "cargo mutants")
 _LEFT_MIDWAY = ("pytest stopped early", "unittest stopped early", "jest stopped early")
 
 
@@ -157,7 +159,11 @@ def _verdict(
     if done.code != 0:
         nothing_to_run = empty and done.code == 5 and not results.incomplete  # pytest, unittest
         return (may_be_empty, "" if may_be_empty else NO_TEST) if nothing_to_run else (False, "")
-    expects_failure = _reads_status(command) or command.lstrip().startswith("! ")
+    expects_failure = (
+        _reads_status(command)
+        or command.lstrip().startswith("! ")
+        or any(tool in command for tool in _MUTATION_TESTERS)
+    )
     failed = sum(case.status == FAILED for case in results.tests)
     if failed and not expects_failure:
         tests = "1 test" if failed == 1 else f"{failed} tests"

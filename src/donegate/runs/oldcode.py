@@ -7,10 +7,11 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from donegate import config, shell, state
+from donegate import config, masking, shell, state
 from donegate.errors import GateError
 from donegate.record import Record
 from donegate.runs import execute, passes, steady, steps
+from donegate.runs.excerpt import plain
 from donegate.runs.results import Results
 from donegate.runs.scratch import checkout, evidence
 from donegate.tree import location
@@ -103,13 +104,15 @@ def _run_in(
     command = scratch.moves.apply(check.run)
     if objection := evidence.objection(command, os.path.join(scratch.folder, cwd), scratch.folder):
         return OldRun(why_not=objection)  # the snapshot's scripts may differ from today's
+    guard = config.load_or_default(scratch.root).guard
+    mask = masking.Masker(scratch.root, guard).mask
     run = execute.run(
         command,
         root=scratch.folder,
         cwd=cwd,
         timeout=min(check.timeout, deadline - time.monotonic()),
         junit=scratch.moves.apply(check.junit),
-        guard=config.load_or_default(scratch.root).guard,
+        guard=guard,
         env=env,
         owner=scratch.root,
     )
@@ -127,8 +130,10 @@ def _run_in(
         why_not=why_not,
         code=run.code,
         problem=run.problem,
-        lines={} if run.passed or run.cut else steady.tally(run.output, scratch.folder),
-        left_out=scratch.ignored.left_out[:20],
+        lines={}
+        if run.passed or run.cut
+        else steady.tally(mask(plain(run.output)), scratch.folder),
+        left_out=scratch.lacking(),
         partial=bool(only) and "pytest" in run.results.runners,
         outside_state=notes.read_outside_state(),
         output=run.output,

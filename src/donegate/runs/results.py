@@ -70,6 +70,13 @@ class Results(Record):
         """How many tests passed or failed."""
         return self.unnamed + sum(case.status != SKIPPED for case in self.tests)
 
+    def only(self, ids: Iterable[str]) -> Results:
+        wanted = set(ids)
+        return self.replace(
+            tests=[case for case in self.tests if case.id in wanted],
+            findings=[case for case in self.findings if case.id in wanted],
+        )
+
     def replace(self, **changes: Any) -> Self:
         return type(self)(**{**vars(self), **changes})
 

@@ -80,7 +80,8 @@ def _is_endless(command: shell.Command) -> bool:
     words = [*command.argv, *(each.target.value for each in command.redirects)]
     follows = command.program in ("tail", "journalctl") or "logs" in words
     return (
-        command.program == "yes"
+        command.program in ("yes", "ping")
+        or (command.program == "curl" and not {"-N", "-sN", "--no-buffer"}.isdisjoint(words))
         or command.kind == "while"
         or (follows and not {"-f", "-F", "--follow"}.isdisjoint(words))
         or not {"/dev/urandom", "/dev/random", "/dev/zero"}.isdisjoint(words)

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 
 from donegate import state
-from donegate.runs.excerpt import plain
 
 _VOLATILE = re.compile(
     r"""
@@ -27,10 +26,10 @@ def text(line: str) -> str:
 
 def lines(output: str, root: str) -> list[tuple[str, str]]:
     """Each line that says something, after a digest of its steady part."""
-    shown = plain(output).replace(f"{root}/", "").replace(root, ".")
+    shown = output.replace(f"{root}/", "").replace(root, ".")
     return [(state.digest(kept), line) for line in shown.split("\n") if (kept := text(line))]
 
 
 def tally(output: str, root: str) -> dict[str, int]:
-    """Only digests, so that it can be stored without masking."""
+    """How often each line comes."""
     return dict(Counter(digest for digest, _ in lines(output, root)))

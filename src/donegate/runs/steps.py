@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
+import shlex
 from collections.abc import Iterator
 
 from donegate import shell, state
@@ -28,6 +30,7 @@ _ALIASES = {
     "vue-tsc": "tsc",
 }
 _MANAGERS = ("npm", "pnpm", "yarn")
+_ELSEWHERE = ("-w", "--workspace", "-r", "--recursive", "-F", "--filter", "--prefix", "-C", "--cwd")
 _NOT_FOUND = (
     r": (\S+): (?:command )?not found$",
     r"(?:: line \d+|^make(?:\[\d+\])?|env): ['‘]?([^'’\n]+?)['’]?: No such file or directory$",
@@ -58,8 +61,9 @@ def _in_script(script: shell.Script, folder: str, depth: int) -> Iterator[Step]:
         command = pipeline.commands[0]
         if "xargs" in (first := [each.words[0].value for each in pipeline.commands if each.words]):
             command = pipeline.commands[first.index("xargs")]
-        if command.program == "cd" and os.path.isdir(os.path.join(folder, command.argv[-1])):
-            folder = os.path.join(folder, command.argv[-1])
+        if command.program == "cd":
+            inner = os.path.join(folder, _from_the_root(command.argv[-1]))
+            folder = inner if os.path.isdir(inner) else folder
         is_condition = command.program in _CONDITIONS and not command.bodies
         if not (is_condition and following and following.operator != ";"):
             yield from _in_command(command, folder, depth)
@@ -82,6 +86,11 @@ def _in_command(command: shell.Command, folder: str, depth: int) -> Iterator[Ste
             yield from _in_script(shell.parse(line), folder, depth + 1)
     else:
         yield Step(tool=tool_of(argv), argv=argv, text=command.text, repeats=_fans_out(argv))
+
+
+def _from_the_root(path: str) -> str:
+    """A path that starts with a variable mostly starts at the root: `$CHECK_ROOT/web`."""
+    return re.sub(r"^\$\{?\w+\}?/", "", path)
 
 
 def tool_of(argv: list[str]) -> str:
@@ -107,14 +116,15 @@ def _called(argv: list[str], folder: str) -> list[str] | None:
     """The shell text that a command hands on to, where it can be known."""
     program = os.path.basename(argv[0])
     if program in _MANAGERS:
-        return package_script(argv[1:], folder)
+        installed = len(argv) > 1 and os.path.isfile(f"{folder}/node_modules/.bin/{argv[1]}")
+        return package_script(argv[1:], folder) or ([shlex.join(argv[1:])] if installed else None)
     if program == "make":
         return _recipes(argv[1:], folder)
     is_shell = program in SHELLS
     name = next((word for word in argv[is_shell:] if not word.startswith("-")), "")
     if not is_shell and "/" not in name:
         return None
-    text = _read(os.path.join(folder, name))
+    text = _read(os.path.join(folder, _from_the_root(name)))
     return [text] if text and (is_shell or re.match(r"#!.*\b(ba|da|z|k)?sh\b", text)) else None
 
 
@@ -128,9 +138,8 @@ def _read(file: str) -> str:
 def package_script(args: list[str], folder: str) -> list[str] | None:
     own = args[: args.index("--")] if "--" in args else args
     words = [word for word in own if word not in ("run", "run-script", "-s", "--silent")]
-    if not words or any(word.startswith("-") for word in words):
+    if not words or any(word.startswith(_ELSEWHERE) for word in words):
         return None
-    import json
 
     try:
         scripts = json.loads(_read(os.path.join(folder, "package.json")))["scripts"]
@@ -143,7 +152,7 @@ def package_script(args: list[str], folder: str) -> list[str] | None:
 
 def _recipes(targets: list[str], folder: str) -> list[str] | None:
     """Plain rules and variables only; anything cleverer leaves make as one unknown step."""
-    targets = [word for word in targets if word not in ("-s", "--silent")]
+    targets = [word for word in targets if word not in ("-s", "--silent") and "=" not in word]
     text = _read(os.path.join(folder, "Makefile")).replace("\\\n", " ")
     variables = {"MAKE": "make", **dict(re.findall(r"^(\w+) *[:?]?= *(.*)$", text, re.M))}
     for _ in range(3):

@@ -40,8 +40,8 @@ def read(text: str, places: Places, clean: Callable[[str], str]) -> Results:
             incomplete = "a test program crashed" if running else incomplete
             source, crate = target[1] or "", target[2] or target[3]
             scope = source and (_target(source, crate, packages, places) or f"{crate}/{source}")
-        elif line == "failures:":  # first their output, then their names
-            listing, speaker = True, ""
+        elif line in ("failures:", "successes:"):  # first their output, then their names
+            listing, speaker = line == "failures:", ""
         elif output := _OUTPUT.match(line):
             speaker = output[1]
         elif speaker:

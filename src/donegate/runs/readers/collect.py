@@ -74,7 +74,8 @@ def _from_text(
 ) -> list[Results]:
     from donegate.runs.readers import cargo, gotest, summaries, tap
 
-    known = {runner for part in reported for runner in part.runners}
+    told = [part for part in reported if part.tests or not part.incomplete]
+    known = {runner for part in told for runner in part.runners}
     parts = [gotest.read(text, places, clean), cargo.read(text, places, clean)]
     parts += [tap.read(text, clean), *summaries.read(text, places, clean)]
     return [part for part in parts if part.runners and known.isdisjoint(part.runners)]

@@ -63,6 +63,7 @@ _STOPS = re.compile(
     r"^error: could not compile|^vet: |error TS1\d\d\d:",
     re.M,
 )
+_WARNING = re.compile(r" ?(?:warning\b|\S+ [!⚠] )")
 _MOVING = re.compile(r"\b(lines?|row|column|col) \d+(?:-\d+)?|:\d+(?::\d+)?\b|\[\*\] ")
 
 
@@ -73,7 +74,10 @@ def format_of(tool: str) -> str:
 
 def read(text: str, places: Places, clean: Callable[[str], str]) -> Results:
     found: dict[int, tuple[str, Case]] = {}
+    warnings_fail = "too many warnings" in text
     for at, name, file, line, said in _matches(text):
+        if _WARNING.match(said) and not warnings_fail:
+            continue
         path, message = places.relative(file), clean(said.strip())
         words = " ".join(_MOVING.sub(r"\1", message).split())
         found.setdefault(at, (name, Case(f"{path}::{words}", FAILED, path, "", message, line)))

@@ -18,7 +18,9 @@ _BENCHMARK = re.compile(r"Benchmark\S*\s+\d+\s+[\d.]+ ns/op")
 
 
 def read(text: str, places: Places, clean: Callable[[str], str]) -> Results:
-    if not any(sign in text for sign in ("ok  \t", "FAIL\t", "?   \t", '"Action":')):
+    if not any(
+        sign in text for sign in ("ok  \t", "FAIL\t", "?   \t", "\t\tcoverage:", '"Action":')
+    ):
         return Results()
     tests: list[Case] = []
     statuses: dict[str, str] = {}
@@ -44,6 +46,8 @@ def read(text: str, places: Places, clean: Callable[[str], str]) -> Results:
                 )
             tests += _cases(folder, statuses, said, places, clean)
             statuses, said, current, crashed = {}, {}, "", False
+        elif "\t\tcoverage:" in line:  # a package without tests, under -cover
+            seen = True
         elif _BENCHMARK.match(line):
             unnamed += 1
         else:

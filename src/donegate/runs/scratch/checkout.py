@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import itertools
 import os
 import shutil
 import tempfile
@@ -19,6 +20,7 @@ from donegate.tree import content, git, location
 from donegate.tree.snapshot import Snapshot, take
 
 PREFIX = "donegate-scratch-"
+MAX_LACKING = 50
 ABANDONED_AFTER = 6 * 3600  # seconds
 
 # Files in which a path of the user's checkout steers a tool. Source code is left as it is.
@@ -29,6 +31,7 @@ _STEERING = (
 _STEERING_LIMIT = 2**20  # bytes
 _SETTINGS = {
     "PYTHONDONTWRITEBYTECODE": "1",
+    "PIP_REQUIRE_VIRTUALENV": "1",  # a virtualenv has a stand-in; the system's Python has none
     "UV_NO_SYNC": "1",
     "npm_config_verify_deps_before_run": "false",
 }
@@ -82,7 +85,7 @@ class Checkout:
 
     def _repoint(self) -> None:
         spellings = [word for each in self.moves.spellings for word in ("-e", each)]
-        found = git.run(self.folder, "grep", "-lzIF", "--cached", *spellings, ok=(0, 1))
+        found = git.run(self.folder, "grep", "-lzIF", *spellings, ok=(0, 1))
         for path in (*git.split_paths(found), *self.ignored.copied):
             file = os.path.join(self.folder, path)
             if not os.path.islink(file) and os.path.getsize(file) < _STEERING_LIMIT:
@@ -105,6 +108,11 @@ class Checkout:
             mode = os.stat(file).st_mode
             state.write(file, os.fsencode(moved))
             os.chmod(file, mode)
+
+    def lacking(self) -> list[str]:
+        """The ignored files that were left out, and that the run has not built either."""
+        absent = (p for p in self.ignored.left_out if not os.path.exists(f"{self.folder}/{p}"))
+        return list(itertools.islice(absent, MAX_LACKING))
 
     def adopt(self, script: str) -> None:
         """Run a copy of the main checkout's script, which may find its tree by its own path."""

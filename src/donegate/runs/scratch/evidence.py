@@ -32,7 +32,7 @@ _ELSEWHERE = (
 _INSTALLS = re.compile(
     r"(?:\S*/)?(?:(?:python[\d.]* -m |uv )?pip[\d.]* (?:un)?(?:install|sync)|pip-sync"
     r"|(?:poetry|pdm|pipenv|conda|mamba|npm|pnpm|yarn|bun|cargo|go) (?:install|sync|ci|i|link|add)"
-    r"|maturin develop|python[\d.]* setup\.py (?:develop|install))(?: |$)"
+    r"|pixi|maturin develop|python[\d.]* setup\.py (?:develop|install))(?: |$)"
 )
 _SHARED_BUILD = re.compile(r"(?:CARGO_TARGET_DIR=|--target-dir[ =])[\"']?(?:[/~]|\$\{?HOME)")
 _DEPENDENCY = re.compile(r"(?:^|/)(?:site-packages|dist-packages|node_modules)/")
@@ -45,7 +45,8 @@ def objection(command: str, folder: str, root: str) -> str:
         line = " ".join(step.argv)
         if step.tool in _ELSEWHERE:
             return f"{step.tool} would not see the old code"
-        if _INSTALLS.match(line):
+        syncs_outside = line.startswith("uv sync") and "UV_PROJECT_ENVIRONMENT" in os.environ
+        if _INSTALLS.match(line) or syncs_outside:
             return f"`{' '.join(step.argv[:3])}` could change the installed packages"
         if _SHARED_BUILD.search(step.text.replace(root, ".")):
             return "its build folder would be shared with the old code"
@@ -80,9 +81,25 @@ class Notes:
         for file in (*self._of("file"), *mentioned):
             if escaped := self._escaped(file, copies):
                 return f"it read {escaped} from outside the scratch checkout"
+        if not run.passed and (missed := self._missed(run, plan)):
+            return f"it needs {missed}, which is ignored and may be built from the current code"
         for port, folder in self._lasting_servers().items():
             if (folder + os.sep).startswith(checkout.root + os.sep):
                 return f"it called the server on port {port}, which runs the current code"
+        return ""
+
+    def _missed(self, run: execute.Run, plan: list[steps.Step]) -> str:
+        """Something left out of the checkout that the output, or a failed test's source, names."""
+        checkout = self._checkout
+        files = {os.path.join(checkout.folder, case.path) for case in run.results.failed}
+        texts = [run.output, *(f" {step.text}" for step in plan)]
+        texts += (os.fsdecode(state.read(file)) for file in files if os.path.isfile(file))
+        for path in checkout.lacking():
+            name = re.escape(os.path.basename(path))
+            starts = rf"""(?:["'` ]|\./|{re.escape(os.path.join(checkout.folder, ""))}\S*)"""
+            ends = r"\b" if "." in name else """[/"']"""
+            if any(re.search(starts + name + ends, text) for text in texts):
+                return path
         return ""
 
     def _escaped(self, file: str, copies: Collection[str]) -> str:

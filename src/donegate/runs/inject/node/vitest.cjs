@@ -5,6 +5,7 @@ const { dirname, join, resolve } = require("path");
 const Report = require("./report.cjs");
 
 const STATUS = { pass: "passed", fail: "failed" };
+const ENDINGS = ["ts", "mts", "cts", "js", "mjs", "cjs"];
 const OTHER_JOBS = /^(bench|init|list|complete|--help|-h|--version|-v|--clearCache|--merge-?[rR]eports.*)$/;
 
 const firstError = ({ result }) => {
@@ -54,17 +55,25 @@ class Reporter {
   }
 }
 
+// A file's text, with that of the files it imports by a relative path.
+function withImports(file) {
+  const text = readFileSync(file, "utf8");
+  const imported = [...text.matchAll(/(?:from |require\()['"](\.[^'"]+?)(?:\.[cm]?[jt]s)?['"]/g)];
+  const files = imported.flatMap(([, name]) => ENDINGS.map((ending) => join(dirname(file), `${name}.${ending}`)));
+  return [text, ...files.filter(existsSync).map((each) => readFileSync(each, "utf8"))].join("\n");
+}
+
 // The config's text, as Vitest would find it.
 function configText(args) {
   const at = args.findIndex((word) => /^(-c|--config)(=|$)/.test(word));
-  if (at >= 0) return readFileSync(args[at].split("=")[1] || args[at + 1], "utf8");
+  if (at >= 0) return withImports(args[at].split("=")[1] || args[at + 1]);
   const root = args.findIndex((word) => /^(-r|--root)(=|$)/.test(word));
   let folder = resolve(root < 0 ? "." : args[root].split("=")[1] || args[root + 1]);
   for (; folder !== dirname(folder); folder = dirname(folder)) {
     for (const name of ["vitest", "vite"]) {
-      for (const ending of ["ts", "mts", "cts", "js", "mjs", "cjs"]) {
+      for (const ending of ENDINGS) {
         const file = join(folder, `${name}.config.${ending}`);
-        if (existsSync(file)) return readFileSync(file, "utf8");
+        if (existsSync(file)) return withImports(file);
       }
     }
   }
