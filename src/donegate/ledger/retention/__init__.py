@@ -118,17 +118,13 @@ class Pruning:
         self._thin(store, notes, sessions)
         taken = files.item("", [store]).size
         unwanted = self._is_expired(last_use, limits) or taken > limits.megabytes * 2**20
-        if (
-            root
-            and taken
-            and unwanted
-            and last_use < self._now - DAY
-            and not files.any_locked(notes)
-        ):
+        idle = last_use < self._now - DAY and not files.any_locked(notes)
+        if root and taken and unwanted and idle:
             self._drop(sessions)  # their bases are about to go
-            self._tidy_checkout(root)
-            self.freed["snapshots"] += taken
-            taken = 0
+            if not any(session.exists() for session in sessions):
+                self._tidy_checkout(root)
+                self.freed["snapshots"] += taken
+                taken = 0
         self._evict([*sessions, *long_texts, *_caches(folder, _CACHES)], limits, taken)
 
     def _thin(self, store: str, notes: list[str], sessions: list[Item]) -> None:
@@ -141,7 +137,7 @@ class Pruning:
                 self._drop([item])
 
     def _evict(self, items: list[Item], limits: Retention, taken: int = 0) -> None:
-        present = [item for item in items if all(map(os.path.lexists, item.paths))]
+        present = [item for item in items if item.exists()]
         excess = taken + sum(item.size for item in present) - limits.megabytes * 2**20
         doomed = []
         for item in sorted(present, key=lambda item: item.written):
@@ -171,7 +167,7 @@ class Pruning:
             if item.paths and files.item(item.kind, item.paths) == item:
                 for path in item.paths:
                     files.delete(path)
-                self.freed[item.kind] += 0 if os.path.lexists(item.paths[0]) else item.size
+                self.freed[item.kind] += 0 if item.exists() else item.size
         in_ledger = [item for item in items if item.entry]
         for start in range(0, len(in_ledger), fold.BATCH):
             self._mind_deadline()

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from donegate import state
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Item:
     """What is kept or dropped as one."""
 
@@ -21,6 +21,9 @@ class Item:
     size: int
     paths: tuple[str, ...] = ()
     entry: int = 0  # for long texts, their entry in the ledger
+
+    def exists(self) -> bool:
+        return all(map(os.path.lexists, self.paths))
 
 
 def listing(folder: str) -> list[str]:
