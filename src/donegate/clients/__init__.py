@@ -22,27 +22,61 @@ HOOK_FILES = (
     "**/.claude/settings.json",
     "**/.claude/settings.local.json",
     "**/.codex/hooks.json",
+    "**/.codex/config.toml",
     "**/.gemini/settings.json",
 )
+REFUSAL = "donegate: not done yet"  # most clients hand a refused stop back as a prompt
+
+_ADAPTERS = ("claude", "codex", "gemini", "cursor", "copilot")
+_GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")
 
 
 def select(payload: dict[str, Any], named: str) -> Client:
     """The adapter for this payload. `named` is the value of `hook --client`."""
-    from donegate.clients import claude
+    name = named if named in _ADAPTERS[1:] else _sender(payload)
+    client: Client = __import__(f"{__name__}.{name}", fromlist=["parse"])
+    return client
 
-    return claude
+
+def _sender(payload: dict[str, Any]) -> str:
+    """Cursor and Copilot run Claude Code's hooks, and the others can import them."""
+    if "prompt_id" in payload:
+        return "claude"
+    if "conversation_id" in payload or "cursor_version" in payload:
+        return "cursor"
+    name = text(payload, "hook_event_name")
+    if name in _GEMINI_EVENTS:
+        return "gemini"
+    if "timestamp" in payload:
+        shared = name in ("SessionStart", "SessionEnd", "Notification")
+        return "gemini" if shared and "transcript_path" in payload else "copilot"
+    rollout = os.path.basename(text(payload, "transcript_path")).startswith("rollout-")
+    return "codex" if rollout or "turn_id" in payload else "claude"
 
 
 def host_for(folder: str) -> Host:
     """The settings that hold in a folder, for a command that no client has started."""
     from donegate.clients import claude
+    from donegate.session.request import latest_in
+    from donegate.tree import location
 
+    root = location.find_root(folder)
+    request = latest_in(root) if root else None
+    if request and request.client == "codex":
+        from donegate.clients.codex.host import CodexHost, find_transcript
+
+        return CodexHost(folder, find_transcript(request.journal.session))
+    if request and request.client in ("gemini", "cursor", "copilot"):
+        return select({}, request.client).parse({"cwd": folder}).host
     return claude.ClaudeHost(folder)
 
 
 def shell_session() -> str:
-    """The session whose shell tool started this process, if the client says."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    """The session whose shell tool started this process, or "" in a person's own shell."""
+    for name in ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "COPILOT_AGENT_SESSION_ID"):
+        if session := os.environ.get(name):
+            return session
+    return "unnamed" if "GEMINI_CLI" in os.environ or "CURSOR_AGENT" in os.environ else ""
 
 
 def text(payload: dict[str, Any], key: str) -> str:

@@ -15,6 +15,8 @@ from donegate.config import Config
 # The name after --client, and the module that holds its WIRING.
 CLIENTS = {
     "claude": "donegate.clients.claude.wiring",
+    "codex": "donegate.clients.codex.wiring",
+    "gemini": "donegate.clients.gemini.wiring",
 }
 DEFAULT_CLIENT = "claude"
 
