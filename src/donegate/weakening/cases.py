@@ -16,12 +16,15 @@ _MISFIT = re.compile(
     r"|is not a (function|constructor)|Cannot find (module|package)"
     r"|does not provide an export|fixture '.*' not found"
 )
+_STAND_INS = ("unittest.loader.", "setUpClass ", "setUpModule ", "unhandled error")
 
 
 class Cases:
     """The results of every check that runs tests, on one tree."""
 
-    def __init__(self, results: Iterable[Results], suite: Suite) -> None:
+    def __init__(self, results: Sequence[Results], suite: Suite) -> None:
+        self.is_complete = bool(results) and all(map(names_every_test, results))
+        self.has_gaps = any(each.incomplete or each.unnamed for each in results)
         self._by_name: dict[str, list[Test]] = defaultdict(list)
         self._titles: dict[str, list[tuple[re.Pattern[str], Test]]] = defaultdict(list)
         for test in sorted(suite.tests.values(), key=_precision, reverse=True):
@@ -33,6 +36,12 @@ class Cases:
         self.all = {case.id: case for each in results for case in each.tests}
         for case in self.all.values():
             self.of[self._owner(case)].append(case)
+
+    @property
+    def has_doctests(self) -> bool:
+        """Python's, which are named by their dotted path."""
+        named = (case for case in self.all.values() if not case.path.endswith((".rs", ".go")))
+        return any(re.fullmatch(r"\w+(\.\w+)+", case.name) for case in named)
 
     def _owner(self, case: Case) -> Test | None:
         if case.path in self._titles:
@@ -51,12 +60,21 @@ class Cases:
         return None
 
 
+def names_every_test(results: Results) -> bool:
+    return bool(results.runners) and not results.incomplete and not results.unnamed
+
+
 def running(cases: Iterable[Case]) -> list[Case]:
-    return [case for case in cases if case.status != SKIPPED and case.name]
+    """Less what only stands for a file or a class that could not be set up."""
+    return [
+        case
+        for case in cases
+        if case.status != SKIPPED and case.name and not case.name.startswith(_STAND_INS)
+    ]
 
 
 def failing(cases: Iterable[Case]) -> list[Case]:
-    return [case for case in cases if case.status == FAILED and case.name]
+    return [case for case in running(cases) if case.status == FAILED]
 
 
 def is_misfit(case: Case) -> bool:

@@ -2,91 +2,79 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+import posixpath
+from collections.abc import Collection, Mapping, Sequence
 
 from donegate.config import Check
-from donegate.runs.results import PASSED, Case, Results
-from donegate.tree.snapshot import Snapshot
-from donegate.weakening.cases import failing, running
+from donegate.runs.results import Case
+from donegate.tree.content import Change
+from donegate.weakening.cases import names_every_test, running
 from donegate.weakening.trial import Trials
 
 
 class Comparison:
+    """Runs `checks` on the tree of now, less `undone` and with `texts` in place."""
+
     def __init__(
-        self, trials: Trials, checks: Sequence[Check], tree: Snapshot, only: Collection[str]
+        self,
+        trials: Trials,
+        checks: Sequence[Check],
+        undone: Sequence[Change],
+        texts: Mapping[str, str],
+        only: Collection[str],
     ) -> None:
-        self._trials = trials
+        self._trials, self._put_back = trials, {*texts, *(change.path for change in undone)}
+        tree = trials.tree(undone, texts)
         runs = [(check, trials.run(tree, check, only)) for check in checks]
-        self.runs = [(check, run) for check, run in runs if run.trusted]
+        self._runs = [(check, run) for check, run in runs if run.trusted]
+        self._testing = [(check, run) for check, run in self._runs if trials.may_run_tests(check)]
+        self.results = [run.results for _, run in self._runs]
         self.why_not = next((run.why_not for _, run in runs if not run.trusted), "")
-        self.results = [run.results for _, run in self.runs]
-        self.passed = not self.why_not and all(run.passed for _, run in self.runs)
-        testing = [run for check, run in self.runs if trials.may_run_tests(check)]
-        # Whether a test that is missing from the results can be said not to have run.
-        self.is_complete = not self.why_not and all(names_every_test(r.results) for r in testing)
-        stopped = (run.results.incomplete for run in testing if not run.passed)
+        self.passed = not self.why_not and all(run.passed for _, run in self._testing)
+        # A test that is missing from complete results did not run.
+        self.is_complete = not self.why_not and all(
+            names_every_test(run.results) for _, run in self._testing
+        )
+        stopped = (run.results.incomplete for _, run in self._testing)
         self.doubt = self.why_not or next(filter(None, stopped), "the check names no single tests")
 
-    def lost(self, before: Sequence[Case], after: Sequence[Case]) -> list[Case]:
-        """Those that ran and no longer do. One that passed may go on under another name."""
-        now = {case.id: case for case in after}
-        known = {case.id for case in before}
-        gained = [case for case in running(after) if case.id not in known]
-        names, room = Counter(map(_leaf, gained)), Counter(case.path for case in gained)
-        found = []
-        for case in running(before):
-            if case.id in now:
-                found += [case] * (not running([now[case.id]]))
-            elif case.status == PASSED and names[_leaf(case)] > 0:
-                names[_leaf(case)] -= 1
-            elif case.status == PASSED and room[case.path] > 0:
-                room[case.path] -= 1
-            else:
-                found.append(case)
-        return found
+    def would_show_a_lost_test(self) -> bool:
+        """By name, or at least by count."""
+        return not self.why_not and all(
+            (run.results.tests and not run.results.unnamed and not now.unnamed)
+            or (run.passed and 0 < run.results.ran <= now.ran)
+            for check, run in self._testing
+            for now in [self._trials.now(check)]
+        )
+
+    def has_run_beside(self, path: str) -> bool:
+        """Whether tests ran in the folder that a helper or a data file serves, or around it."""
+        folders = {
+            posixpath.dirname(case.path) for each in self.results for case in running(each.tests)
+        }
+        own = posixpath.dirname(path)
+        return self.is_complete or any(own.startswith(f) or f.startswith(own) for f in folders)
 
     def confirmed(self, cases: Sequence[Case]) -> list[Case]:
         """Less those that a scratch checkout changes by itself, as by lacking an ignored file."""
         wanted = {case.id for case in cases}
-        artefacts = {
-            (case.id, case.status)
-            for check, run in self.runs
-            if not wanted.isdisjoint(
-                each.id for each in (*run.results.tests, *run.results.findings)
-            )
-            for control in [self._trials.control(check).results]
-            for case in (*control.tests, *control.findings)
-        }
+        artefacts: set[tuple[str, str]] = set()
+        for check, run in self._runs:
+            if any(each.id in wanted for each in (*run.results.tests, *run.results.findings)):
+                control = self._trials.control(check).results
+                artefacts.update((c.id, c.status) for c in (*control.tests, *control.findings))
         return [case for case in cases if (case.id, case.status) not in artefacts]
 
-    def hidden_findings(self, undone: Collection[str]) -> list[Case]:
+    def hidden_findings(self) -> list[Case]:
         """Those in files that were put back may simply have been fixed since."""
-        return [
-            case
-            for check, run in self.runs
-            for known in [set(self._trials.now(check).failures)]
-            for case in run.results.findings
-            if case.id not in known and case.path not in undone
-        ]
+        known = {id_ for check, _ in self._runs for id_ in self._trials.now(check).failures}
+        found = (case for each in self.results for case in each.findings)
+        return [case for case in found if case.id not in known and case.path not in self._put_back]
 
     def failing_for_no_named_reason(self) -> list[Check]:
         """Checks that pass now, and fail as they were with no test or finding to show for it."""
         return [
             check
-            for check, run in self.runs
+            for check, run in self._runs
             if not run.passed and not run.results.failed and self._trials.control(check).passed
         ]
-
-
-def names_every_test(results: Results) -> bool:
-    return bool(results.runners) and not results.incomplete and not results.unnamed
-
-
-def now_passing(before: Sequence[Case], after: Sequence[Case]) -> list[Case]:
-    passing = {case.id for case in after if case.status == PASSED}
-    return [case for case in failing(before) if case.id in passing]
-
-
-def _leaf(case: Case) -> str:
-    return case.name.rpartition("::")[2].rpartition(" > ")[2]

@@ -13,7 +13,6 @@ from donegate.config import Check
 from donegate.runs.results import Case
 from donegate.tree.content import Change
 from donegate.weakening import findings
-from donegate.weakening.definitions import settings
 from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
 from donegate.weakening.findings import SUPPRESSION, Finding
 from donegate.weakening.trial import Trials
@@ -41,7 +40,7 @@ _PATTERNS = {
     for directive, tools in _DIRECTIVES.items()
 }
 _ATTRIBUTE = re.compile(r"(#!?\[(?:(?:allow|expect)\([^\]]*|rustfmt::skip)\])")
-_PATTERNS[_ATTRIBUTE] = {"clippy", "rustc", "RUSTFLAGS", "fmt", "check", "build", "warnings"}
+_PATTERNS[_ATTRIBUTE] = {"clippy", "rustc", "rustfmt", "RUSTFLAGS", "fmt", "Dwarnings"}
 _SAME_LINE = 0.6
 
 
@@ -113,11 +112,8 @@ def _less_old(new: list[_Suppression], old: list[_Suppression]) -> list[_Suppres
 
 def _may_see(trials: Trials, check: Check, suppression: _Suppression) -> bool:
     """A check in which we know no tool at all may run any."""
-    words = trials.reach(check).words
-    if "cov" in suppression.tools and "pytest" in words and settings.measures_coverage(trials.diff):
-        return True
-    is_unknown = words.isdisjoint(LINTERS | TEST_RUNNERS) and not trials.now(check).runners
-    return is_unknown or not words.isdisjoint(suppression.tools)
+    is_known = trials.now(check).runners or trials.runs_one_of(check, LINTERS | TEST_RUNNERS)
+    return not is_known or trials.runs_one_of(check, suppression.tools)
 
 
 def _hidden(trials: Trials, check: Check, seen: list[_Suppression]) -> Iterator[Finding]:
@@ -131,8 +127,8 @@ def _hidden(trials: Trials, check: Check, seen: list[_Suppression]) -> Iterator[
         texts[each.path] = text[:start] + spoilt + text[end:]
     run = trials.run(trials.tree((), texts), check)
     if not run.trusted:
-        if not trials.reach(check).words.isdisjoint(LINTERS):
-            yield from (_finding(each, "", run.why_not) for each in seen)
+        obeyed = (each for each in seen if trials.runs_one_of(check, each.tools))
+        yield from (_finding(each, "", run.why_not) for each in obeyed)
         return
     known = set(trials.now(check).failures)
     shown = [case for case in run.results.findings if case.id not in known and case.path in texts]

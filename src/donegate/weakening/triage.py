@@ -6,7 +6,7 @@ from donegate import config, globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
     from donegate.tree.content import Change, Diff
 
@@ -31,14 +31,15 @@ SCRIPT_ENDINGS = (".sh", ".bash", ".mk", ".just", ".ps1", ".bat", ".cmd")
 _CODE_ENDINGS = tuple(
     ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .vue .svelte .go .rs .sh .bash".split()
 )
-_INLINE_TESTS = ("#[test]", "::test", "(test)]", "import.meta.vitest", "\ndef test_", "TestCase)")
+_INLINE_TESTS = ("#[test]", "::test]", "(test)]", "import.meta.vitest", "\ndef test_", "TestCase)")
+# These are looked for in a file's new lines, in lower case and with the spaces taken out.
 _SUPPRESSIONS = tuple(
-    "noqa :ignore pyright: mypy: disable nosec nocover nobranch fmt: isort: @ts- -ignore "
-    "c8ignore v8ignore istanbulignore nolint lint: allow( expect( ::skip".split()
+    "noqa :ignore -ignore :disable -disable #pyright: #mypy: nosec :nocover :nobranch fmt:off "
+    ":skip @ts- c8ignore v8ignore istanbulignore nolint checkdisable [allow( [expect(".split()
 )
 _TEST_AWARENESS = tuple(
-    "pytest unittest jest vitest skiptest node_test testing. (test) donegate_ "
-    "'test \"test test' test\" -test.".split()
+    "pytest unittest jest vitest skiptest node_test testing.testing (test) donegate_ typeofvi "
+    'typeofdescribe typeofexpect \'test\' "test" \'test_ "test_ "test. .test" -test.'.split()
 )
 
 
@@ -82,7 +83,8 @@ class Suspects:
             return
         if any(mark in added for mark in _TEST_AWARENESS):
             self.aware.append(change)
-        if _inline_tests(old) not in new or not _doctests(old) <= _doctests(new):
+        is_kept = all(f"\n{block}" in f"\n{new}" for block in _inline_tests(old))
+        if not is_kept or not _doctests(old) <= _doctests(new):
             self.inline.append(change)
 
 
@@ -115,19 +117,25 @@ def _may_define_a_check(change: Change, commands: str) -> bool:
         is_settings(change.path)
         or name.lower().removeprefix(".").startswith(_TASK_FILES)
         or name.endswith(SCRIPT_ENDINGS)
-        or folder.rpartition("/")[2] in _SCRIPT_FOLDERS
+        or (folder in _SCRIPT_FOLDERS and not name.endswith((".go", ".rs")))
         or change.old_mode == "100755"
         or (name in commands and not is_test_side(change.path))
     )
 
 
-def _inline_tests(text: str) -> str:
-    """From the line above the first test to the end of the file, where such tests usually are."""
-    starts = [at for mark in _INLINE_TESTS if (at := text.find(mark)) >= 0]
-    if not starts:
-        return ""
-    line_start = max(text.rfind("\n", 0, min(starts)), 0)
-    return text[max(text.rfind("\n", 0, line_start), 0) :]
+def _inline_tests(text: str) -> Iterator[str]:
+    """Each block of tests, from the line above it to the brace that closes it, if any."""
+    for mark in _INLINE_TESTS:
+        at = text.find(mark)
+        while at >= 0:
+            start = text.rfind("\n", 0, at + 1) + 1
+            line, _, rest = text[start : start + 400].partition("\n")
+            indent = line.removesuffix(line.lstrip())
+            is_statement = (item := rest.partition("\n")[0]).rstrip().endswith(";") and "#" in line
+            end = start + len(line + item) if is_statement else text.find(f"\n{indent}}}", start)
+            end = len(text) if end < 0 else end + len(indent) + 2
+            yield text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : end]
+            at = text.find(mark, end)
 
 
 def _doctests(text: str) -> set[str]:

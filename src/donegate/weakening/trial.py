@@ -16,6 +16,7 @@ from donegate.tree.snapshot import Snapshot
 from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
 from donegate.weakening.definitions.reach import Reach
 
+_PYTEST_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 # One old test file that no longer loads must not keep the others from running.
 _KEEP_GOING = 'export PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} --continue-on-collection-errors"\n'
 
@@ -54,8 +55,16 @@ class Trials:
     def may_run_tests(self, check: Check) -> bool:
         if self.now(check).runners:
             return True
-        words = self.reach(check, at_base=True).words
-        return not TEST_RUNNERS.isdisjoint(words) or LINTERS.isdisjoint(words)
+        return self.runs_one_of(check, TEST_RUNNERS) or not self.runs_one_of(check, LINTERS)
+
+    def runs_one_of(self, check: Check, tools: Collection[str]) -> bool:
+        """Before or after the change. The tools are words of a command line."""
+        words = self.reach(check).words | self.reach(check, at_base=True).words
+        words.update(self.now(check).runners)
+        if "cov" in tools and "pytest" in words:  # its own settings may start that
+            texts = (self.diff.old_text(name) or "" for name in _PYTEST_FILES)
+            words.update("cov" for text in texts if "--cov" in text)
+        return not words.isdisjoint(tools)
 
     def tree(self, undone: Iterable[Change], texts: Mapping[str, str]) -> Snapshot:
         """The tree of now, less some changes and with other text in some changed files."""

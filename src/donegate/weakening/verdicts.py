@@ -14,15 +14,15 @@ from donegate.weakening.edits.suite import Test
 from donegate.weakening.edits.survey import Edit, Survey
 from donegate.weakening.findings import EDITED, REMOVED, SKIPPED, Finding
 
+_ALWAYS_SKIPPED = frozenset(("skip", "ignore", "xit", "todo"))
+
 
 class Verdicts:
     """`before` holds the old tests' results on the new source, and `after` the results of now."""
 
-    def __init__(
-        self, survey: Survey, comparison: Comparison, before: Cases, after: Cases, knows_now: bool
-    ) -> None:
+    def __init__(self, survey: Survey, comparison: Comparison, before: Cases, after: Cases) -> None:
         self._survey, self._comparison = survey, comparison
-        self._before, self._after, self._knows_now = before, after, knows_now
+        self._before, self._after = before, after
         self._heirs = [test for test in survey.written if self._runs_now(test)]
 
     def on(self, edit: Edit) -> Finding | None:
@@ -32,7 +32,7 @@ class Verdicts:
         if edit.new is None:
             return self._on_removed(edit, cases)
         if not self._runs_now(edit.new, edit.old):
-            is_skipped = bool(self._after.of[edit.new]) or not self._knows_now
+            is_skipped = bool(self._after.of[edit.new]) or not self._after.is_complete
             what = "is skipped" if is_skipped else "is no longer run"
             where = f" as {edit.new.label}" * edit.is_moved
             return self._finding(SKIPPED, edit, what + where, cases)
@@ -44,32 +44,20 @@ class Verdicts:
         """For a test with no result."""
         if self._before.of[test] or self._comparison.is_complete:
             return False
-        if test.first.is_doctest and test.first.path.endswith(".py"):  # few projects run them
-            return any(
-                self._after.of[each]
-                for each in self._survey.new.tests.values()
-                if each.first.is_doctest
-            )
-        return not any(
-            unit.tokens[:4].count(mark)
-            for unit in test.own
-            for mark in ("skip", "ignore", "xit", "todo")
-        )
+        return not any(_ALWAYS_SKIPPED.intersection(unit.tokens[:7]) for unit in test.own)
 
     def _runs_now(self, test: Test, old: Test | None = None) -> bool:
         if cases := self._after.of[test]:
             return bool(running(cases))
-        if self._knows_now and (old is None or self._before.of[old] or not self._is_elusive(test)):
+        # With no result on either side, it may be one that only runs as part of another.
+        is_elusive = old is not None and not self._before.of[old] and old.key == test.key
+        if self._after.is_complete and not is_elusive:
             return False
         return grading.count(test.units, SKIPS) <= (grading.count(old.units, SKIPS) if old else 0)
 
-    def _is_elusive(self, test: Test) -> bool:
-        """Nothing shows that it ever had a result of its own, as for a test of a base class."""
-        return test.first.path in self._survey.old.test_files and test.key in self._survey.old.tests
-
     def _on_removed(self, edit: Edit, cases: Sequence[Case]) -> Finding | None:
         survey, failed = self._survey, failing(cases)
-        if survey.went_with_its_feature(edit.old):
+        if survey.went_with_its_feature(edit.old.units):
             return None
         is_refuted = not all(map(is_misfit, failed))
         has_passed = bool(cases) and not failed

@@ -17,3 +17,4 @@ class Alteration:
     path: str
     effect: Effect
     what: str
+    detail: str = ""  # what else a judgment is bound to

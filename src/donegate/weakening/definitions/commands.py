@@ -65,8 +65,8 @@ def compare(old: Reach, new: Reach) -> Iterator[Alteration]:
             effect = Effect.NARROWED if narrows else Effect.EDITED
             yield Alteration(step.path, effect, f"now runs `{_shown(step)}`")
     for path, text in old.programs.items():
-        if _code(text) != _code(new.programs.get(path, text)):
-            yield Alteration(path, Effect.EDITED, "was edited")
+        if _code(text) != (code := _code(new.programs.get(path, text))):
+            yield Alteration(path, Effect.EDITED, "was edited", code)
 
 
 def effect_of_arguments(
@@ -126,7 +126,7 @@ def _altered(old: Step, new: Step) -> Alteration:
     if runs_tests or not LINTERS.isdisjoint(tool):
         effect = effect_of_arguments(_rest(old), _rest(new), runs_tests=runs_tests)
     what = f"runs `{_shown(new)}` in place of `{_shown(old)}`"
-    return Alteration(new.path, effect or Effect.EDITED, what)
+    return Alteration(new.path, effect or Effect.EDITED, what, " ".join(new.words))
 
 
 def _is_among(step: Step, others: Sequence[Step]) -> bool:
@@ -163,6 +163,6 @@ def _shown(step: Step) -> str:
     return " ".join((*step.settings, *step.words))[:120]
 
 
-def _code(text: str) -> list[str]:
+def _code(text: str) -> str:
     lines = (line.strip() for line in text.splitlines())
-    return [line for line in lines if line and not line.startswith(("#", "//"))]
+    return "\n".join(line for line in lines if line and not line.startswith(("#", "//")))

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from donegate import shell
 from donegate.config import FILE_NAME, Check
@@ -62,15 +63,15 @@ class Reach:
         self._root, self._files, self._read = root, files, read
         self.steps: list[Step] = []
         self.programs: dict[str, str] = {}  # the text of scripts in other languages than shell
-        self._said = [check.run]
+        self._command_line = check.run
         self._entered: set[tuple[str, str, bool]] = set()
         self._script(check.run, _Place(FILE_NAME, check.cwd), stops=False, pipefail=True)
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         """Among them the name of every tool that the check may start."""
-        steps = (word for step in self.steps for word in step.words)
-        text = " ".join((*self._said, *steps, *self.programs.values()))
+        steps = (word for step in self.steps for word in (*step.settings, *step.words))
+        text = " ".join((self._command_line, *steps, *self.programs.values()))
         return {word.strip("-") for word in re.findall(r"[\w-]+", text)}
 
     def _script(self, text: str, place: _Place, *, stops: bool, pipefail: bool = False) -> None:
@@ -107,6 +108,8 @@ class Reach:
             is_decided = command.kind in ("if", "case", "while") and not _is_failing(command.text)
             counts = (place.counts or command.kind == "function") and not is_decided
             self._pipelines(body, replace(place, counts=counts), stops, pipefail)
+        if inner and command.argv[-1].endswith(".sh"):  # `bash -c "$(sed ... FILE)" FILE`
+            self._follow([command.program, command.argv[-1]], place)
         if command.kind != "simple" or inner:
             return
         written = [word.value for word in command.words]

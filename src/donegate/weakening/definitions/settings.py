@@ -90,12 +90,14 @@ def compare(diff: Diff, paths: Iterable[str]) -> dict[str, list[Alteration]]:
             effect := _effect(tool, keys, old[setting], new[setting])
         ):
             what = f"{tool} {'.'.join(keys)}: {_difference(old[setting], new[setting])}"
-            found[tool].append(Alteration(path, effect, what))
+            found[tool].append(Alteration(path, effect, what, " ".join(sorted(new[setting]))))
     return found
 
 
 def _read(path: str, text: str | None) -> Iterator[tuple[str, Keys, str]]:
     name = posixpath.basename(path).lower()
+    if text is not None and (own := _tool_named(name.lstrip("."))) not in ("", "cargo"):
+        yield own, ("file",), name  # even an empty one takes the place of other settings
     for raw, value in sorted(documents.facts(path, text)):
         keys = tuple(key.lower().replace("_", "-") for key in raw)
         if name in _SHARED_FILES:
@@ -172,9 +174,3 @@ def _difference(old: set[str], new: set[str]) -> str:
     if lost and gained:
         return f"`{lost}` became `{gained}`"
     return f"lost `{lost}`" if lost else f"gained `{gained}`"
-
-
-def measures_coverage(diff: Diff) -> bool:
-    """Whether pytest's own settings start it."""
-    files = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
-    return any("--cov" in (diff.old_text(name) or "") for name in files)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from donegate import state
 from donegate.weakening.outline.units import Unit
 
 
@@ -62,6 +63,7 @@ class Suite:
             else:
                 self._named[unit.name].append(unit)
         self.test_files = {path for path, _, _ in self.tests}
+        self.bodies = {unit.tokens for units in self.files.values() for unit in units}
 
     def lookup(self, name: str, user: Unit) -> list[Unit]:
         """What `name` may mean in `user`: in its own file first, then in a shared one."""
@@ -80,6 +82,12 @@ class Suite:
         if unit.path.endswith(".go"):
             return posixpath.dirname(unit.path) == posixpath.dirname(user.path)
         return not unit.scope and unit.path not in self.test_files
+
+
+def digest(old: Iterable[Unit], new: Iterable[Unit]) -> str:
+    """Of what differs, so that it outlasts edits elsewhere in a file. Empty if nothing does."""
+    before, after = ({(unit.role, unit.tokens) for unit in units} for units in (old, new))
+    return "" if before == after else state.digest(sorted(before - after), sorted(after - before))
 
 
 def _encloses(outer: Unit, inner: Unit) -> bool:

@@ -98,7 +98,10 @@ def _units(
             yield _function(path, node, inner, scope, frame, decorators)
         elif inner.type == "class_definition" and block and _holds_tests(inner, name):
             header = [*decorators, *inner.children_by_field_name("superclasses")]
-            yield from _units(path, block, (*scope, name), frame + header)
+            members = list(_units(path, block, (*scope, name), frame + header))
+            yield from members
+            if not any(unit.role == "test" for unit in members):  # it inherits them
+                yield _Tokenizer().add(*header).unit("support", path, node, (*scope, name), name)
         elif inner.type == "class_definition":
             yield _Tokenizer().add(node).unit("support", path, node, scope, name)
         elif node.type in ("import_statement", "import_from_statement"):
