@@ -49,15 +49,32 @@ def test_one_new_failure_among_a_hundred_old_ones_is_new(compare):
         (PYTEST, {"test_broken.py": "import nowhere\n"}),
         (f"ruff check . && {PYTEST}", {"lint.py": "import os\n"}),
         ("sh -e ci.sh", {"lint.py": "import os\n", "ci.sh": f"ruff check .\n{PYTEST}\n"}),
-        ("npm test", {"package.json": f'{{"scripts": {{"test": "ls gone && {PYTEST}"}}}}'}),
         (f"{PYTEST} -k legacy && {PYTEST} -k price", {}),
         (f"for k in legacy price; do {PYTEST} -k $k; done", {}),
     ],
 )
-def test_an_old_failure_that_may_hide_a_new_one_is_not_excused(compare, command, more):
+def test_a_new_failure_is_found_behind_an_old_one(compare, command, more):
     found = compare(command, SHOP | more, {"shop.py": BAD})
-    assert not found.compared
-    assert found.why_not.startswith("an old failure may"), found
+    assert found.new == [PRICE], found
+    assert "test_price" in found.excerpt
+
+
+@pytest.mark.parametrize(
+    ("command", "more", "may_hide"),
+    [
+        (f"ruff check . && {PYTEST} -x", {"lint.py": "import os\n"}, False),
+        (f"{PYTEST} || (ls; false)", {}, False),
+        (PYTEST, {"test_broken.py": "import nowhere\n"}, True),
+        ("npm test", {"package.json": f'{{"scripts": {{"test": "ls gone && {PYTEST}"}}}}'}, True),
+        (f"{PYTEST} && touch deployed", {}, False),
+        (f"ruff check . && {PYTEST} && touch deployed", {"lint.py": "import os\n"}, True),
+        (f"{PYTEST} && mv shop.py deployed", {}, True),
+    ],
+)
+def test_what_an_old_failure_may_still_hide_is_said(repo, compare, command, more, may_hide):
+    found = compare(command, SHOP | more, HONEST)
+    assert (found.excused, bool(found.may_hide)) == (True, may_hide), found
+    assert not (repo.path / "deployed").exists()
 
 
 def test_findings_are_followed_down_the_file_and_counted(compare):
@@ -101,7 +118,7 @@ def test_nothing_runs_where_the_answer_is_known(repo, run, change):
     diff = change({}, HONEST)
     assert blame.compare(diff, check, failed, deadline=0).why_not == "no time was left"
     key = passes.Keys(repo.root, diff.base).of(check)
-    passes.record(repo.root, key, failed.results.replace(tests=[]), False)
+    passes.record(repo.root, key, failed.results.replace(tests=[]), {"seconds": 1})
     assert blame.compare(diff, check, failed, deadline=0).new == [LEGACY]
 
 

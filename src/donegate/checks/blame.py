@@ -10,9 +10,8 @@ from collections.abc import Sequence
 
 from donegate import config, masking
 from donegate.record import Record
-from donegate.runs import doubts, excerpt, execute, oldcode, passes, rewriting, steady, steps
+from donegate.runs import doubts, excerpt, execute, oldcode, onward, passes, steady, steps
 from donegate.runs.oldcode import OldRun
-from donegate.runs.readers import cargo
 from donegate.runs.results import Case, Results
 from donegate.tree.content import Diff
 
@@ -35,13 +34,14 @@ class Blame(Record):
 
     new: Sequence[str] = ()
     old: Sequence[str] = ()
-    compared: bool = False  # false where a new failure may have gone unseen
+    compared: bool = False
     why_not: str = ""
+    may_hide: str = ""  # all that was seen is old, but for this reason there may be more
     excerpt: str = ""  # of the new failures alone, where there are old ones too
 
     @property
     def excused(self) -> bool:
-        """The check was red at the base, and surely in no other way than now."""
+        """The check was red at the base, and with each failure that it shows now."""
         return self.compared and not self.new
 
 
@@ -55,49 +55,54 @@ def compare(diff: Diff, check: config.Check, run: execute.Run, deadline: float) 
         return Blame(new=everything, compared=True)
     if run.code is None or run.missing_tool:
         return Blame(why_not=f"it {run.problem}" if run.code is None else "it could not start")
-    if run.results.incomplete == cargo.STOPPED:
-        check, run = _to_the_end(diff.root, check, run, deadline)
-        old = None
     blame = None if old else _quick_look(diff, check, run, deadline)
     if blame is None:
         old = oldcode.run_check(diff.root, diff.base, check, deadline)
         blame = _against(diff, check, run, old)
-    if blame.excused:
-        return _second_thoughts(diff, check, run, old, blame)
-    if blame.new and blame.old:
-        only_new = run.results.only(blame.new)
-        return blame.replace(
-            excerpt=excerpt.first_failure(_masked(diff.root, run), only_new, whole=False)
-        )
+    if not blame.excused:
+        return blame
+    plan = steps.of(check.run, os.path.join(diff.root, check.cwd))
+    plan = [step for step in plan if not step.fallback]
+    if why := doubts.changed_dependencies(diff) or _unread_failure(diff, plan, run, old):
+        return blame.replace(compared=False, why_not=why)
+    if why := doubts.hiding(plan, run.results):
+        return _look_behind(diff, check, plan, run, deadline) or blame.replace(may_hide=why)
     return blame
 
 
-def _second_thoughts(
-    diff: Diff, check: config.Check, run: execute.Run, old: OldRun | None, blame: Blame
-) -> Blame:
-    plan = steps.of(check.run, os.path.join(diff.root, check.cwd))
-    why = doubts.changed_dependencies(diff) or doubts.hiding(plan, run.results)
-    has_unread_step = len(plan) > 1 and not all(map(doubts.is_read, plan[:-1]))
-    if not why and old and old.lines and (has_unread_step or not run.results.tests):
-        moved = tuple(change.path for change in diff.changes if not change.old)
-        unread = filter(_FAILURE_LINE.match, _new_lines(diff.root, run, old))
-        line = next((each for each in unread if not each.startswith(moved)), "")
-        why = line and f"this line is new: {line}"
-    return blame.replace(compared=False, why_not=why) if why else blame
+def _unread_failure(
+    diff: Diff, plan: list[steps.Step], run: execute.Run, old: OldRun | None
+) -> str:
+    """Old failures that were read one by one must not cover for a new one that was not."""
+    if not old or not old.lines or (run.results.tests and all(map(doubts.is_read, plan[:-1]))):
+        return ""
+    added = tuple(change.path for change in diff.changes if not change.old)
+    lines = filter(_FAILURE_LINE.match, _new_lines(diff.root, run, old))
+    return next((f"this line is new: {line}" for line in lines if not line.startswith(added)), "")
 
 
-def _to_the_end(
-    root: str, check: config.Check, run: execute.Run, deadline: float
-) -> tuple[config.Check, execute.Run]:
-    """Without this, no old failure of `cargo test` could ever be excused."""
-    whole = check.replace(run=rewriting.without_fail_fast(check.run))
-    if whole.run == check.run:
-        return check, run
-    timeout = min(check.timeout, deadline - time.monotonic())
-    guard = config.load_or_default(root).guard
-    again = execute.run(whole.run, root=root, cwd=check.cwd, timeout=timeout, guard=guard)
-    is_same_story = set(run.results.failures) <= set(again.results.failures)
-    return (whole, again) if is_same_story else (check, run)
+def _look_behind(
+    diff: Diff, check: config.Check, plan: list[steps.Step], run: execute.Run, deadline: float
+) -> Blame | None:
+    """Compare again, going on past the old failure. None where that shows nothing more."""
+    if not run.results.incomplete and not all(map(doubts.is_read, plan)):
+        return None
+    whole = check.replace(run=onward.command(check.run, os.path.join(diff.root, check.cwd)))
+    again = execute.run(
+        whole.run,
+        root=diff.root,
+        cwd=check.cwd,
+        timeout=min(check.timeout, deadline - time.monotonic()),
+        junit=check.junit,
+        guard=config.load_or_default(diff.root).guard,
+    )
+    if again.code is None or not again.results.failures:
+        return None
+    may_hide = doubts.hiding(plan, again.results)
+    if again.results.failures == run.results.failures:
+        return Blame(old=run.results.failures, compared=True, may_hide=may_hide)
+    blame = _against(diff, whole, again, oldcode.run_check(diff.root, diff.base, whole, deadline))
+    return blame.replace(may_hide="" if blame.new else may_hide) if blame.compared else None
 
 
 def _quick_look(diff: Diff, check: config.Check, run: execute.Run, deadline: float) -> Blame | None:
@@ -138,7 +143,10 @@ def _against(diff: Diff, check: config.Check, run: execute.Run, old: OldRun) -> 
     if new and cut_short and reached.isdisjoint(new):
         why = old.results.incomplete or "it failed in another way"
         return Blame(old=same, why_not=f"the run on the old code did not get that far: {why}")
-    return Blame(new=new, old=same, compared=True)
+    if not new or not same:
+        return Blame(new=new, old=same, compared=True)
+    shown = excerpt.first_failure(_masked(diff.root, run), run.results.only(new), whole=False)
+    return Blame(new=new, old=same, compared=True, excerpt=shown)
 
 
 def _by_current_id(diff: Diff, results: Results) -> dict[str, Case]:

@@ -50,12 +50,9 @@ def run(
     junit: str = "",
     guard: config.Guard = config.Guard(),  # noqa: B008
     env: Mapping[str, str] | None = None,
-    may_be_empty: bool = False,
     owner: str = "",
 ) -> Run:
-    """With `may_be_empty`, a run of no test is a pass.
-
-    `junit` is a path or pattern from `cwd`. Where `root` is a scratch checkout, `owner` is the
+    """`junit` is a path or pattern from `cwd`. Where `root` is a scratch checkout, `owner` is the
     user's: its secrets are masked, and no log is kept.
     """
     folder = os.path.normpath(os.path.join(root, cwd))
@@ -80,7 +77,7 @@ def run(
     finally:
         _remove(reports)
     timed_out = time.monotonic() - started >= timeout
-    passed, problem = _verdict(command, done, results, may_be_empty)
+    passed, problem = _verdict(command, done, results)
     if done.code is None:
         problem = f"timed out after {round(timeout, 1):g} s" if timed_out else "was ended early"
     outcome = Run(
@@ -152,13 +149,11 @@ def _remove(folder: str) -> None:
         pass
 
 
-def _verdict(
-    command: str, done: process.Finished, results: Results, may_be_empty: bool
-) -> tuple[bool, str]:
+def _verdict(command: str, done: process.Finished, results: Results) -> tuple[bool, str]:
     empty = bool(results.runners) and not results.ran and not done.cut
     if done.code != 0:
         nothing_to_run = empty and done.code == 5 and not results.incomplete  # pytest, unittest
-        return (may_be_empty, "" if may_be_empty else NO_TEST) if nothing_to_run else (False, "")
+        return False, NO_TEST if nothing_to_run else ""
     expects_failure = (
         _reads_status(command)
         or command.lstrip().startswith("! ")
@@ -168,7 +163,7 @@ def _verdict(
     if failed and not expects_failure:
         tests = "1 test" if failed == 1 else f"{failed} tests"
         return False, f"it exited 0, but {tests} failed: the exit code is being hidden"
-    if empty and not may_be_empty:
+    if empty:
         return False, f"{NO_TEST}: all were skipped" if results.tests else NO_TEST
     if results.incomplete in _LEFT_MIDWAY and not expects_failure:
         return False, f"it exited 0, but {results.incomplete}"

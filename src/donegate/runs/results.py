@@ -110,20 +110,24 @@ def number_repeats(cases: Iterable[Case]) -> None:
 
 
 def _pack(cases: Iterable[Case]) -> list[list[Any]]:
-    """Neighbours mostly differ only in id and line, so they share one row."""
-    rows: list[list[Any]] = []
-    for case in cases:
-        shared = [case.status, case.path, case._name, case.message]
-        if not rows or rows[-1][0] != shared:
-            rows.append([shared, [], []])
-        rows[-1][1].append(case.id)
-        rows[-1][2].append(case.line)
+    """Neighbours mostly differ only in the end of their id and in their line: they share a row."""
+    from itertools import groupby
+
+    rows = []
+    for shared, group in groupby(cases, _shared):
+        members = list(group)
+        ends = "\0".join(case.id[len(shared[0]) :].replace("\0", "\\0") for case in members)
+        rows.append([*shared, ends, " ".join(str(case.line) for case in members)])
     return rows
+
+
+def _shared(case: Case) -> tuple[str, ...]:
+    return "".join(case.id.rpartition("::")[:2]), case.status, case.path, case._name, case.message
 
 
 def _unpack(rows: Iterable[list[Any]]) -> list[Case]:
     return [
-        Case(id_, status, path, name, message, line)
-        for (status, path, name, message), ids, lines in rows
-        for id_, line in zip(ids, lines, strict=True)
+        Case(start + end, status, path, name, message, int(line))
+        for start, status, path, name, message, ends, lines in rows
+        for end, line in zip(ends.split("\0"), lines.split(), strict=True)
     ]

@@ -23,22 +23,6 @@ def rewrite(line: str) -> str:
     return line
 
 
-def without_fail_fast(line: str) -> str:
-    """Make each `cargo test` go on to the next target after a failure."""
-    ends = [
-        command.real_words[1].end
-        for command in _commands(shell.parse(line))
-        if command.argv[:2] == ["cargo", "test"] and "--no-fail-fast" not in command.argv
-    ]
-    for at in sorted(ends, reverse=True):
-        line = f"{line[:at]} --no-fail-fast{line[at:]}"
-    return line
-
-
-def _commands(script: shell.Script) -> list[shell.Command]:
-    return [command for pipeline in script.pipelines for command in pipeline.commands]
-
-
 def _insertions(script: shell.Script) -> Iterator[Insertion]:
     for pipeline in script.pipelines:
         yield from _survive_early_close(pipeline.commands)

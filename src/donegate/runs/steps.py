@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import re
@@ -13,13 +14,13 @@ from donegate.record import Record
 from donegate.shell.model import SHELLS
 
 MAX_DEPTH = 8
-MAX_STEPS = 200
+MAX_STEPS = 2000
 MAX_SCRIPT = 2**18  # bytes
 
 # What a script does around its real work.
 _CHORES = frozenset(
-    "cd pushd popd echo printf set shopt export unset local declare readonly source . true : exit "  # noqa: SIM905
-    "return trap shift mkdir rm touch which type hash dirname pwd date sleep wait umask".split()
+    "cd pushd popd echo printf set shopt export unset local declare readonly source . true "  # noqa: SIM905
+    "false exit : return trap shift mkdir rm touch which type hash dirname pwd date sleep wait umask".split()
 )
 _CONDITIONS = ("[", "[[", "test", "")
 _SUBCOMMANDS = ("go", "cargo", "ruff", "biome")
@@ -29,7 +30,7 @@ _ALIASES = {
     "basedpyright": "pyright",
     "vue-tsc": "tsc",
 }
-_MANAGERS = ("npm", "pnpm", "yarn")
+MANAGERS = ("npm", "pnpm", "yarn")
 _ELSEWHERE = ("-w", "--workspace", "-r", "--recursive", "-F", "--filter", "--prefix", "-C", "--cwd")
 _NOT_FOUND = (
     r": (\S+): (?:command )?not found$",
@@ -47,12 +48,16 @@ class Step(Record):
     argv: list[str]
     text: str
     repeats: bool = False  # in a loop, or once for each workspace
+    fallback: bool = False  # after `||`
 
 
 def of(command: str, folder: str) -> list[Step]:
     """In the order of the text. Filters after a pipe and chores such as `cd` are left out."""
-    found = _in_script(shell.parse(command), folder, 0)
-    return [step for _, step in zip(range(MAX_STEPS), found, strict=False)]
+    return [step for step in with_chores(command, folder) if step.tool not in _CHORES]
+
+
+def with_chores(command: str, folder: str) -> list[Step]:
+    return list(itertools.islice(_in_script(shell.parse(command), folder, 0), MAX_STEPS))
 
 
 def _in_script(script: shell.Script, folder: str, depth: int) -> Iterator[Step]:
@@ -66,7 +71,8 @@ def _in_script(script: shell.Script, folder: str, depth: int) -> Iterator[Step]:
             folder = inner if os.path.isdir(inner) else folder
         is_condition = command.program in _CONDITIONS and not command.bodies
         if not (is_condition and following and following.operator != ";"):
-            yield from _in_command(command, folder, depth)
+            for step in _in_command(command, folder, depth):
+                yield step.replace(fallback=step.fallback or pipeline.operator == "||")
 
 
 def _in_command(command: shell.Command, folder: str, depth: int) -> Iterator[Step]:
@@ -76,7 +82,7 @@ def _in_command(command: shell.Command, folder: str, depth: int) -> Iterator[Ste
             if not (is_condition and step.tool in _CONDITIONS):
                 yield step.replace(repeats=step.repeats or command.kind in ("for", "while"))
     argv = command.argv
-    if not argv or command.program in _CHORES or argv[0].startswith("-"):
+    if not argv or argv[0].startswith("-"):
         return
     lines = _called(argv, folder) if depth < MAX_DEPTH else None
     if inner := command.inner_script():
@@ -109,13 +115,13 @@ def tool_of(argv: list[str]) -> str:
 
 def _fans_out(argv: list[str]) -> bool:
     program = os.path.basename(argv[0])
-    return program in (*_MANAGERS, "make", "just", "task", "turbo", "nx", "lerna", "tox", "nox")
+    return program in (*MANAGERS, "make", "just", "task", "turbo", "nx", "lerna", "tox", "nox")
 
 
 def _called(argv: list[str], folder: str) -> list[str] | None:
     """The shell text that a command hands on to, where it can be known."""
     program = os.path.basename(argv[0])
-    if program in _MANAGERS:
+    if program in MANAGERS:
         installed = len(argv) > 1 and os.path.isfile(f"{folder}/node_modules/.bin/{argv[1]}")
         return package_script(argv[1:], folder) or ([shlex.join(argv[1:])] if installed else None)
     if program == "make":

@@ -11,10 +11,9 @@ from donegate import state
 from donegate.runs.readers.places import Places
 from donegate.runs.results import FAILED, PASSED, SKIPPED, Case, Results, number_repeats
 
-STOPPED = "cargo test stops at the first target that fails"
-
 _TARGET = re.compile(
-    r" +(?:Running (?:unittests )?(.+?) \(.*?([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)|Doc-tests (\S+))$"
+    r" +(?:Running (?:unittests )?(\S+) \(.*[/\\]([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)"
+    r"|Doc-tests (\S+))$"
 )
 _TEST = re.compile(
     r"test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (ok$|FAILED$|ignored)"
@@ -71,7 +70,7 @@ def read(text: str, places: Places, clean: Callable[[str], str]) -> Results:
         incomplete = "a test program crashed"
         tests += [_case(name, each, "", scope, places) for name, each in statuses.items()]
     elif "to rerun pass" in text and not re.search(r"^error: \d+ targets? failed", text, re.M):
-        incomplete = incomplete or STOPPED
+        incomplete = incomplete or "cargo test stops at the first target that fails"
     return Results(tests=tests, runners=["cargo test"], incomplete=incomplete, unnamed=unnamed)
 
 

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 
     from donegate.runs.readers.places import Places
 
+MAX_MESSAGES = 5000
+
 
 def read(file: str, places: Places, clean: Callable[[str], str]) -> Results:
-    runner, incomplete = "", None
+    runner, incomplete, messages = "", None, 0
     cases: dict[str, Case] = {}
     with open(file, encoding="utf-8", errors="replace") as stream:
         for text in stream:
@@ -34,6 +36,9 @@ def read(file: str, places: Places, clean: Callable[[str], str]) -> Results:
             source, name, status, line, message = entry
             path = places.relative(source) if source else ""
             id_ = f"{path or runner}::{places.portable(name)}" if name else path
+            messages += bool(message)
+            if messages > MAX_MESSAGES:
+                message = message.partition(" ")[0]  # mostly the type of the exception
             if id_ not in cases or cases[id_].status != FAILED:
                 cases[id_] = Case(id_, status, path, "", message and clean(message), line)
     if incomplete is None:

@@ -36,7 +36,7 @@ _FORMATS = {
     ),
     "mocha": (
         r"^  (\d+ passing) \(\d+m?s?\)((?:\n  \d+ (?:pending|failing))*)$",
-        r"^  \d+\) (.*(?:\n {5,}.*?)*?):\n\n? +(.*)$",
+        r"^  \d+\) (.*(?:\n {5,}\S.*){0,9}?):\n\n? +(.*)$",
         r'"(?:before|after) (?:all|each)" hook',
     ),
     "node": (

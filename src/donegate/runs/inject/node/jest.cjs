@@ -31,6 +31,7 @@ const reporting = (runCLI) =>
   async function (argv, ...more) {
     const runsTests = !(argv.listTests || argv.showConfig || argv.clearCache);
     if (!runsTests || !process.env.DONEGATE_REPORTS) return runCLI(argv, ...more);
+    if (process.env.DONEGATE_KEEP_GOING) argv = { ...argv, bail: 0 };
     const report = new Report("jest");
     const outcome = await runCLI(argv, ...more);
     try {

@@ -55,6 +55,10 @@ class PytestPlugin:
         self._root = self._incomplete = ""
         self._finished = 0
 
+    def pytest_configure(self, config: "Any") -> None:
+        if os.environ.get("DONEGATE_KEEP_GOING"):
+            config.option.maxfail, config.option.continue_on_collection_errors = 0, True
+
     def pytest_sessionstart(self, session: "Any") -> None:
         self._root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
         self._session = session
