@@ -82,6 +82,13 @@ def test_what_cannot_be_read_is_listed_too(repo, command):
     assert [each["kind"] for each in command("audit", "--json")["commands"]] == ["unreadable"] * 2
 
 
+def test_a_link_out_of_the_repository_is_named_but_not_shown(repo, command, home):
+    (home / "diary").write_text("private words")
+    repo.sh("mkdir .claude && ln -s ~/diary .claude/check.sh")
+    said = command("audit")
+    assert "diary" in said and "private words" not in said
+
+
 def test_a_command_cannot_hide_behind_terminal_codes(repo, command):
     repo.write(".claude/settings.json", json.dumps({"hooks": hook("rm x\r\x1b[2Kls")}))
     assert "rm x\\x0d" in command("audit")

@@ -42,7 +42,9 @@ def collect(folder: Path) -> list[Runnable]:
 def _own_commands(folder: Path, top: Path) -> Iterator[Runnable]:
     for each in (folder, *folder.parents):
         if each.is_relative_to(top) and (script := each / SCRIPT).is_file():
-            shown = f"{SCRIPT}\n{protected.read_text(str(script))}".strip()
+            inside = script.resolve().is_relative_to(top)  # a link could show one of your secrets
+            text = protected.read_text(str(script)) if inside else f"-> {script.resolve()}"
+            shown = f"{SCRIPT}\n{text}".strip()
             yield Runnable("donegate", shown.replace("\r\n", "\n"), "at each stop", str(script))
     file = top / config.FILE_NAME
     try:  # not through the validating reader: a file with one wrong key still shows its commands

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from donegate.setup.proposals import go, node, python, rust
@@ -24,10 +25,11 @@ def propose(root: Path) -> list[Proposal]:
     inputs = Inputs(project, [language for language, _ in _PROPOSERS.values()])
     found = [(key, each) for key, (_, find) in _PROPOSERS.items() for each in find(project)]
     uses = Counter((each.folder, each.name) for _, each in found)
+    paths = cache(inputs.of)
     proposals = []
     for key, each in found:
         language = key if uses[each.folder, each.name] > 1 else ""
         name = ":".join(filter(None, (each.folder, language, each.name)))
-        reads = inputs.of(each.folder, _PROPOSERS[key][0]) if each.reads is None else each.reads
+        reads = paths(each.folder, _PROPOSERS[key][0]) if each.reads is None else each.reads
         proposals.append(replace(each, name=name, reads=reads))
     return proposals
