@@ -88,6 +88,7 @@ def _precision(test: Test) -> tuple[int, int]:
 def _title_pattern(test: Test) -> re.Pattern[str]:
     titles = " > ".join((*test.first.scope, test.first.name))
     body = ".*".join(map(re.escape, re.split(r"\*+", titles, maxsplit=4)))
+    body = body.removesuffix(re.escape(" > ") + ".*")  # such a title may turn out empty
     return re.compile(rf"(\[.*\] > )?{body}( > .*)?( #\d+)?", re.DOTALL)
 
 

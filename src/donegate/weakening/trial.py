@@ -9,7 +9,6 @@ from donegate.config import Check
 from donegate.runs import oldcode
 from donegate.runs.oldcode import OldRun
 from donegate.runs.results import Results
-from donegate.runs.rewriting import without_fail_fast
 from donegate.tree import content, git
 from donegate.tree.content import Change, Diff
 from donegate.tree.snapshot import Snapshot
@@ -17,8 +16,6 @@ from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
 from donegate.weakening.definitions.reach import Reach
 
 _PYTEST_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
-# One old test file that no longer loads must not keep the others from running.
-_KEEP_GOING = 'export PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} --continue-on-collection-errors"\n'
 
 
 class Trials:
@@ -81,9 +78,9 @@ class Trials:
         if tree.id == self.diff.base.id and (known := oldcode.recorded(root, tree, check)):
             return known
         # With its `paths`, the pass of now would stand for a tree that differs outside them.
-        thorough = check.replace(run=_KEEP_GOING + without_fail_fast(check.run), paths=())
-        return oldcode.run_check(root, tree, thorough, self._deadline, only)
+        return oldcode.run_check(root, tree, check.replace(paths=()), self._deadline, only)
 
     def control(self, check: Check) -> OldRun:
         """The tree of now in a scratch checkout. What differs there is not the change's doing."""
-        return self.run(self.diff.now, check)
+        unrecorded = check.replace(run=f"{check.run}\n")  # else the pass of now would answer
+        return self.run(self.diff.now, unrecorded)

@@ -94,12 +94,14 @@ class Verdicts:
             f"; as it was, it fails on the new code: {findings.said(failure)}" if failure else ""
         )
         has_run = bool(self._before.of[edit.old]) or self._comparison.passed
+        is_computed = "*" in edit.old.first.title
+        label = (failure or cases[0]).id if is_computed and cases else edit.old.label
         place = (edit.new or edit.old).first
         return Finding(
             kind=kind,
             path=place.path,
             line=place.line if edit.new else 0,
-            text=f"{edit.old.label} {what}{shown}".removesuffix(": "),
+            text=f"{label} {what}{shown}".removesuffix(": "),
             cause=(edit.old.key, edit.digest),
             doubt="" if has_run else self._comparison.doubt,
         )

@@ -20,6 +20,7 @@ SKIPS = frozenset(
     "xit xtest xdescribe todo runIf fails failing Skip Skipf SkipNow +build ignore no_run "
     "cfg".split()
 )
+_KEYWORDS = OPERATORS | {"for", "while", "return", "function", "func", "fn", "async", "await"}
 _ASSERTION_WORD = re.compile(r"assert\w*|expect|to[A-Z]\w*|self|ok")
 _EVASIONS = {
     "swallows an exception": frozenset(
@@ -75,7 +76,7 @@ def is_gutted(old: Units, new: Units) -> bool:
 
 
 def called(tokens: Tokens) -> set[str]:
-    return {a for a, b in pairwise(tokens) if b == "(" and is_name(a)}
+    return {a for a, b in pairwise(tokens) if b == "(" and is_name(a)} - _KEYWORDS
 
 
 def _asserts(unit: Unit) -> bool:
