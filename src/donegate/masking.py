@@ -21,7 +21,7 @@ _SECRET_PARTS = frozenset(("key", "pass", "pwd", "pw", "auth", "salt", "pepper",
 _PLAIN_LAST = frozenset(
     "url uri host domain endpoint path file dir name type ttl length timeout expiry expires in "  # noqa: SIM905
     "algorithm provider method mode enabled header prefix region user username email issuer "
-    "audience backend driver version port seconds minutes days model bucket id".split()
+    "audience backend driver version port seconds minutes days model bucket id tokens".split()
 )
 # Everyone's development passwords, which are also words that output is full of.
 _EVERYDAY = frozenset(
@@ -29,6 +29,9 @@ _EVERYDAY = frozenset(
     "development production localhost default placeholder required optional disabled enabled "
     "docker django laravel wordpress keycloak elastic minioadmin undefined".split()
 )
+_NAMING = ("user", "username", "login", "name", "db", "database", "host")
+_PLAIN_KEYS = frozenset(("public", "sort", "primary", "partition", "foreign", "cache", "routing"))
+_FILE_ENDINGS = (".pem", ".key", ".json", ".p12", ".crt", ".txt")
 _UNRESERVED = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~"
 
 
@@ -80,19 +83,20 @@ class Masker:
 
 
 def _forms_in(text: str, file: str) -> dict[str, str]:
-    pairs = list(secretfiles.entries(text, os.path.basename(file)))
-    ordinary = {value for name, value in pairs if not _is_secret_name(name)}
+    pairs = dict.fromkeys(secretfiles.entries(text, os.path.basename(file)))
+    ordinary = {value for name, value in pairs if name.lower().endswith(_NAMING)}
     forms = {}
     for name, value in pairs:
         named = _is_secret_name(name)
         if not value or value.startswith(("${", "$(")):
             continue
-        if named and (len(value) < 6 or value.lower() in _EVERYDAY or value in ordinary):
+        is_short = len(value) < (9 if value.isdigit() else 6)
+        if named and (is_short or value.lower() in _EVERYDAY or value in ordinary):
             # Too common to mask everywhere, so it is masked where it stands as the secret.
             if value.lower() not in ("true", "false", "0", "1", "none", "null"):
                 for shape in (":{}@", *(name + each for each in ("={}", '="{}"', "='{}'", ": {}"))):
                     forms[shape.replace("{}", value)] = shape.replace("{}", MASK)
-        elif _looks_random(value) or (named and not value.startswith(("./", "~/", "http"))):
+        elif _looks_random(value) or (named and not _is_place(value)):
             forms.update(dict.fromkeys(_spellings(value), MASK))
     return forms
 
@@ -100,7 +104,7 @@ def _forms_in(text: str, file: str) -> dict[str, str]:
 def _is_secret_name(name: str) -> bool:
     lower = name.lower()
     parts = lower.replace("-", "_").replace(".", "_").split("_")
-    if parts[-1] in _PLAIN_LAST or "public" in parts:
+    if parts[-1] in _PLAIN_LAST or not _PLAIN_KEYS.isdisjoint(parts):
         return False
     return (
         any(word in lower for word in _SECRET_WORDS)
@@ -109,15 +113,23 @@ def _is_secret_name(name: str) -> bool:
     )
 
 
+def _is_place(value: str) -> bool:
+    return value.startswith(("./", "~/", "http://", "https://")) or value.endswith(_FILE_ENDINGS)
+
+
 def _looks_random(value: str) -> bool:
-    """Is there a long run of letters and digits that no person would have named?"""
-    if len(value) < 16 or " " in value or "://" in value or "." in value[-5:]:
+    """Is there a run of letters and digits that no person would have made up?"""
+    if len(value) < 10 or " " in value or "://" in value or "." in value[-5:]:
         return False
-    if len(value) == 36 and value.count("-") == 4:  # a UUID
-        return True
     for separator in "-_/.:,":
         value = value.replace(separator, " ")
-    return any(len(run) >= 16 and not run.isalpha() and not run.isdigit() for run in value.split())
+    for run in value.split():
+        pairs = list(zip(run, run[1:], strict=False)) if len(run) >= 8 else []  # noqa: RUF007
+        digit_changes = sum(a.isdigit() != b.isdigit() for a, b in pairs)
+        case_changes = sum(a.islower() and b.isupper() for a, b in pairs)
+        if digit_changes >= 3 or (len(run) >= 16 and digit_changes + case_changes > len(run) / 6):
+            return True
+    return False
 
 
 def _spellings(value: str) -> set[str]:

@@ -6,6 +6,8 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from donegate.config import Guard
 
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
@@ -59,17 +61,9 @@ TEMPLATE_PATTERNS = (
 
 def is_secret_name(path: str, guard: Guard) -> bool:
     """Judge by name alone. `path` has forward slashes, and is relative if it is in the tree."""
-    if guard.allow or guard.protect:
-        from donegate.globs import path_matches
-
-        spellings = [path]
-        if path.startswith(home := _slashes(os.path.expanduser("~")) + "/"):
-            spellings.append("~/" + path.removeprefix(home))
-        if any(path_matches(guard.allow, spelling.lstrip("/")) for spelling in spellings):
-            return False
-        if any(path_matches(guard.protect, spelling.lstrip("/")) for spelling in spellings):
-            return True
-    return _is_usual_secret(f"/{path.lower()}")
+    return not _is_listed(guard.allow, path) and (
+        _is_usual_secret(f"/{path.lower()}") or _is_listed(guard.protect, path)
+    )
 
 
 def _is_usual_secret(path: str) -> bool:
@@ -95,18 +89,27 @@ def _is_usual_secret(path: str) -> bool:
 
 def is_secret(path: str, root: str | None, guard: Guard) -> bool:
     """Is the file at `path`, or the one that it links to, secret? It need not exist."""
-    path = os.path.join(root or "", path)
-    real = os.path.realpath(path)
-    if guard.allow and not is_secret_name(relative(real, root), guard.replace(protect=("*",))):
-        return False
+    path = openable(os.path.join(root or "", path))
+    real = os.path.realpath(path) if os.path.lexists(path) else os.path.abspath(path)
     spellings = {os.path.abspath(path), real}
     if not any(is_secret_name(relative(spelling, root), guard) for spelling in spellings):
         return False
+    if _is_listed(guard.allow, relative(real, root)):
+        return False
     if os.path.isdir(real):  # a virtual environment is often called .env
         return False
-    if os.path.basename(real) in _SETTINGS_NAMES and not _is_listed(real, root, guard):
+    if os.path.basename(real) in _SETTINGS_NAMES and not _is_listed(
+        guard.protect, relative(real, root)
+    ):
         return _holds_credential(real)
     return True
+
+
+def openable(path: str) -> str:
+    """The system takes no NUL, no stray surrogate and no endless path."""
+    if len(path) > 4096:
+        path = os.path.normpath(path)[-4096:]
+    return path if path.isprintable() else path.replace("\0", "").encode(errors="replace").decode()
 
 
 def relative(path: str, root: str | None) -> str:
@@ -118,10 +121,14 @@ def _slashes(path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def _is_listed(path: str, root: str | None, guard: Guard) -> bool:
+def _is_listed(patterns: Sequence[str], path: str) -> bool:
+    if not patterns:
+        return False
     from donegate.globs import path_matches
 
-    return path_matches(guard.protect, relative(path, root))
+    if path.startswith(home := _slashes(os.path.expanduser("~")) + "/"):
+        path = "~/" + path.removeprefix(home)
+    return path_matches(patterns, path.lstrip("/"))
 
 
 def read_text(path: str, limit: int = 2**20) -> str:

@@ -78,14 +78,19 @@ def _named(text: str, file_name: str) -> Iterator[tuple[str, str]]:
         yield from (("password", line.split(":", 4)[-1]) for line in text.splitlines())
     elif len(words) == 1 and not any(mark in words[0].rstrip("=") for mark in "=:"):
         yield "password", words[0]
-    elif text.lstrip().startswith(("{", '["', "[{", "[\n")):
-        strings = text.replace("\\\\", "\1").replace('\\"', "\0").split('"')
-        for at in range(3, len(strings), 2):
-            name = strings[at - 2] if strings[at - 1].strip() == ":" else ""
-            if not "".join(strings[at + 1 : at + 2]).lstrip().startswith(":"):
-                yield name, strings[at].replace("\0", '"').replace("\1", "\\")
-    else:
-        yield from assignments(text)
+    yield from assignments(text)
+    for line in text.splitlines():  # by itself too, so that a stray quote hides nothing
+        yield from assignments(line)
+        if '":' in line:
+            yield from _members(line)
+
+
+def _members(line: str) -> Iterator[tuple[str, str]]:
+    """Each `"name": "value"` in a line of JSON."""
+    pieces = line.replace("\\\\", "\1").replace('\\"', "\0").split('"')
+    for at in range(2, len(pieces) - 1):
+        if pieces[at].strip() == ":":
+            yield pieces[at - 1], pieces[at + 1].replace("\0", '"').replace("\1", "\\")
 
 
 def _in_address(address: str) -> Iterator[tuple[str, str]]:

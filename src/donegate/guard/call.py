@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from donegate.record import Record
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
@@ -13,23 +15,16 @@ if TYPE_CHECKING:
 SECRET = "\ue001"  # stands in a word for text that came out of a secret file
 
 
-class Stream:
-    """What is known of a program's output."""
+class Stream(Record):
+    """What is known of a program's output, and of how it ends."""
 
-    def __init__(
-        self,
-        secret: str = "",
-        *,
-        lines: Callable[[], list[str]] = list,
-        matches: list[str] | None = None,
-        advice: str = "",
-        succeeds: bool | None = None,
-    ) -> None:
-        self.secret = secret  # a secret file whose contents are in it
-        self.lines = lines  # those that matter and are known, such as names of guarded files
-        self.matches = matches  # its secret lines, where a search has picked them
-        self.advice = advice
-        self.succeeds = succeeds
+    secret: str = ""  # a secret file whose contents are in it
+    lines: Callable[[], list[str]] = list  # those that are known, such as names of guarded files
+    matches: list[str] | None = None  # its secret lines, where a search has picked them
+    advice: str = ""
+    piped: bool = False  # as input: it comes from a pipe or a file
+    succeeds: bool | None = None
+    exits: bool = False  # nothing after it runs
 
 
 def joined(streams: Iterable[Stream]) -> Stream:
@@ -38,10 +33,9 @@ def joined(streams: Iterable[Stream]) -> Stream:
         return every[0]
     first = next((stream for stream in every if stream.secret), Stream())
     return Stream(
-        first.secret,
+        secret=first.secret,
         lines=lambda: [line for stream in every for line in stream.lines()],
         advice=first.advice,
-        succeeds=every[-1].succeeds if every else None,
     )
 
 
@@ -94,7 +88,9 @@ class Call:
 
     def quoted(self, words: Iterable[str]) -> Stream:
         """The secret that was put into any of these arguments."""
-        return Stream(self.shell.last_secret[0] if any(SECRET in word for word in words) else "")
+        return Stream(
+            secret=self.shell.last_secret[0] if any(SECRET in word for word in words) else ""
+        )
 
     def expose(self, stream: Stream, verb: str) -> None:
         if stream.secret:

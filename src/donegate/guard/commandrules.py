@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from donegate.shell.model import MAX_DEPTH, WRAPPERS, program_name
+from donegate.shell.model import MAX_DEPTH, MAX_SHELLS, WRAPPERS, program_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,20 +22,18 @@ def matching_spans(specifier: str, script: Script) -> list[tuple[int, int]]:
 
 
 def _spans(pattern: str, script: Script, depth: int) -> Iterator[tuple[int, int]]:
-    for pipeline in script.pipelines if depth < MAX_DEPTH else ():
-        if "|" in pattern and _matches(
-            pattern, " | ".join(each.text for each in pipeline.commands)
-        ):
+    for pipeline in script.pipelines:
+        if "|" in pattern and _matches(pattern, " | ".join(c.text for c in pipeline.commands)):
             yield pipeline.start, pipeline.end
         for command in pipeline.commands:
-            inner = command.inner_script()
-            if (inner and any(_spans(pattern, inner, depth + 1))) or (
-                command.kind == "simple"
-                and any(_matches(pattern, each) for each in _spellings(command))
-            ):
+            if command.kind == "simple" and any(_matches(pattern, s) for s in _spellings(command)):
                 yield command.start, command.end
-            for nested in (*command.substitutions(), *command.bodies):
-                yield from _spans(pattern, nested, depth + 1)
+            inner = command.inner_script() if depth < MAX_SHELLS else None
+            for nested in filter(None, (*command.substitutions(), *command.bodies, inner)):
+                if nested.text is script.text:
+                    yield from _spans(pattern, nested, depth)
+                elif any(_spans(pattern, nested, depth + 1)):
+                    yield command.start, command.end
 
 
 def _spellings(command: Command) -> Iterator[str]:
@@ -44,6 +42,7 @@ def _spellings(command: Command) -> Iterator[str]:
     values = [word.value for word in command.words]
     starts = [0] if values else []
     starts += (at + 1 for at, each in enumerate(values[:-1]) if each in ("-exec", "-execdir"))
+    del starts[MAX_DEPTH:]
     for start in starts:
         if len(starts) < MAX_DEPTH and program_name(values[start]) in WRAPPERS:
             from donegate.shell.wrappers import next_layer

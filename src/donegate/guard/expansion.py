@@ -101,7 +101,7 @@ def matching(pattern: str, shell: Shell) -> list[str]:
 
     found = ["/" if pattern.startswith("/") else ""]
     for segment in filter(None, pattern.split("/")):
-        shell.spend()
+        shell.policy.spend()
         if segment == "**":
             from donegate.guard import sweep
 

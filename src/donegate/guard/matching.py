@@ -1,11 +1,11 @@
-"""Which secret files a recursive search opens, and which of their lines it prints."""
+"""Which secret files ripgrep opens, and which of a file's lines a search prints."""
 
 from __future__ import annotations
 
 import os
 
 from donegate import protected
-from donegate.globs import name_matches, path_matches
+from donegate.globs import path_matches
 from donegate.guard import sweep
 
 TYPE_CHECKING = False
@@ -28,24 +28,8 @@ _CLASSES = {
     r"\>": r"\b",
 }
 _TYPE_ENDINGS = {"yaml": (".yaml", ".yml"), "sh": (".env", ".envrc"), "config": (".cnf",)}
+_LONGEST_PATTERN = 5_000
 _LONGEST_LINE = 300  # with the limit on repeats, this bounds a regular expression's time
-
-
-def is_left_out(name: str, options: Options) -> bool:
-    """By grep's `--include` and `--exclude`."""
-    included, base = options.values("--include"), os.path.basename(name)
-    if included and not any(name_matches(each, base) for each in included):
-        return True
-    return any(name_matches(each, base) for each in options.values("--exclude"))
-
-
-def grep_visits(folder: str, options: Options, policy: Policy) -> list[str]:
-    return [
-        name
-        for name in sweep.secrets_in(folder, policy, links=options.has("-R"))
-        if not is_left_out(name, options)
-        and not sweep.matches(options.values("--exclude-dir"), os.path.dirname(name))
-    ]
 
 
 def ripgrep_visits(folder: str, options: Options, policy: Policy) -> list[str]:
@@ -102,6 +86,8 @@ class Matcher:
             if self.ignores_case:
                 return lambda line: pattern.lower() in line.lower()
             return lambda line: pattern in line
+        if len(pattern) > _LONGEST_PATTERN:
+            return self._unknown
         import re
         import warnings
 
@@ -118,10 +104,14 @@ class Matcher:
         try:
             slow = re.search(r"[*+}]\)+[*+{]|\|[^()]*\)[*+{]|(?:\.[*+][^|]{0,2}){4}", source)
             with warnings.catch_warnings(action="ignore"):
-                compiled = re.compile("" if slow else source, re.IGNORECASE * self.ignores_case)
+                compiled = re.compile(source, re.IGNORECASE * self.ignores_case)
         except (re.error, RecursionError, OverflowError):
-            return lambda _: not self.options.has("-v --invert-match")
-        return lambda line: compiled.search(line, 0, _LONGEST_LINE)
+            return self._unknown
+        return self._unknown if slow else lambda line: compiled.search(line, 0, _LONGEST_LINE)
+
+    def _unknown(self, _: str) -> bool:
+        """A pattern that cannot be tried is taken to print every line."""
+        return not self.options.has("-v --invert-match")
 
 
 def _swapped(token: str) -> str:

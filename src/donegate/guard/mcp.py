@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from donegate.events import Tool
     from donegate.guard.policy import Policy
 
-MAX_VALUES = 10_000
 _PATH_WORDS = ("path", "file", "uri", "url", "source", "src", "dest", "target", "attachment")
 _TEXT_WORDS = (
     "content",
@@ -32,12 +31,8 @@ def inspect_arguments(tool: Tool, policy: Policy) -> None:
     if any(verb in _LOOKING for verb in verbs):
         return
     pending: list[tuple[str, object]] = list(tool.input.items())
-    for count, (key, value) in enumerate(pending):
-        if count > MAX_VALUES:
-            from donegate.guard import wording
-
-            policy.object("ask", wording.unreadable(f"more than {MAX_VALUES:,} arguments"))
-            return
+    for key, value in pending:
+        policy.spend()
         if isinstance(value, dict):
             pending += value.items()
         elif isinstance(value, list):

@@ -6,69 +6,54 @@ import os
 
 from donegate import protected, state
 from donegate.config import FILE_NAME
-from donegate.globs import path_matches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from donegate.guard.policy import Policy
+    from donegate.events import Event
 
 _CHECK_SCRIPT = ".claude/check.sh"
 
 
-def is_own(path: str, policy: Policy) -> bool:
+class OwnFiles:
     """Those of another repository, such as a scratch one under test, are not this gate's."""
-    for spelling in policy.spellings(path):
-        if any(is_within(spelling, home) for home in policy.spellings(state.home())):
+
+    def __init__(self, event: Event, root: str | None) -> None:
+        self._checkouts = {root or event.cwd, event.project} - {""}
+        if root and os.path.isfile(os.path.join(root, ".git")):
+            from donegate.tree.location import main_checkout
+
+            self._checkouts.add(main_checkout(root))
+        self._patterns = (f"**/{_CHECK_SCRIPT}", *event.host.hook_files)
+        names = [pattern.removeprefix("**/") for pattern in self._patterns]
+        self._folders = tuple(f"/{name.partition('/')[0]}" for name in names)
+        self._state = {state.home(), os.path.realpath(state.home())}
+        self._places = {os.path.normpath(os.path.expanduser(f"~/{name}")) for name in names[1:]}
+        for folder in self._checkouts:
+            self._places.update(os.path.join(folder, *n.split("/")) for n in (FILE_NAME, *names))
+        # One may be a link, as settings often are into a folder of dotfiles.
+        self._places.update([os.path.realpath(at) for at in self._places if os.path.lexists(at)])
+
+    def includes(self, path: str) -> bool:
+        if path in self._places or any(is_within(path, folder) for folder in self._state):
             return True
-        for folder in _checkouts(policy):
-            name = protected.relative(spelling, folder)
-            if is_within(spelling, folder) and (
-                name == FILE_NAME or f"/{name}".endswith(f"/{_CHECK_SCRIPT}")
-            ):
-                return True
-        if _is_hook_file(spelling, policy):
-            return True
-    return False
+        for folder in self._checkouts:
+            name = protected.relative(path, folder)
+            if is_within(path, folder) and any(each in f"/{name}" for each in self._folders):
+                from donegate.globs import path_matches
 
+                if path_matches(self._patterns, name):
+                    return True
+        return False
 
-def held_by(folder: str, policy: Policy) -> list[str]:
-    """Those that exist below `folder`."""
-    found = [state.home()]
-    for anchor in _anchors(policy):
-        for pattern in (FILE_NAME, _CHECK_SCRIPT, *policy.event.host.hook_files):
-            path = os.path.join(anchor, pattern.removeprefix("**/").lstrip("/"))
-            if "*" in pattern.removeprefix("**/"):
-                import glob
-
-                found += glob.glob(path)
-            else:
-                found.append(path)
-    real = os.path.realpath(folder)
-    return [
-        path for path in found if os.path.exists(path) and is_within(os.path.realpath(path), real)
-    ]
+    def held_by(self, folder: str) -> list[str]:
+        """Those that exist below `folder`, as paths from it."""
+        real = os.path.realpath(folder)
+        return sorted(
+            os.path.relpath(path, real)
+            for path in self._places | self._state
+            if is_within(path, real) and os.path.exists(path)
+        )
 
 
 def is_within(path: str, folder: str) -> bool:
     return (path + os.sep).startswith(folder.rstrip(os.sep) + os.sep)
-
-
-def _is_hook_file(path: str, policy: Policy) -> bool:
-    patterns = [pattern.removeprefix("**/") for pattern in policy.event.host.hook_files]
-    return any(
-        is_within(path, anchor) and path_matches(patterns, protected.relative(path, anchor))
-        for anchor in _anchors(policy)
-    )
-
-
-def _checkouts(policy: Policy) -> set[str]:
-    folders = {policy.root or policy.event.cwd, policy.event.project} - {""}
-    if policy.root and os.path.isfile(os.path.join(policy.root, ".git")):
-        from donegate.tree.location import main_checkout
-
-        folders.add(main_checkout(policy.root))
-    return folders
-
-
-def _anchors(policy: Policy) -> set[str]:
-    return {*_checkouts(policy), os.path.expanduser("~")}

@@ -130,7 +130,8 @@ def _path_matches(specifier: str, path: str, policy: Policy) -> bool:
 def _replaced(text: str, rule: Rule) -> str:
     """Whole words only, and never twice: `--force` is not in `--force-with-lease`."""
     old, new = rule.replace_text, rule.with_text
-    pieces, at, done = [], 0, 0
+    pieces: list[str] = []
+    at = done = 0
     while (at := text.find(old, at)) >= 0:
         end = at + len(old)
         inside_word = _joins(text[at - 1 : at], old[0]) or _joins(old[-1], text[end : end + 1])

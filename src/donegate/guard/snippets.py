@@ -12,18 +12,23 @@ import shlex
 from donegate.guard.call import Call, Stream, joined
 from donegate.guard.expansion import matching
 
-_STRING = re.compile(
-    r'''"""(.*?)"""|\'\'\'(.*?)\'\'\'|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\\\n]|\\.)*+)'|`([^`]*+)`'''
+_STRING = re.compile(  # one that is never closed is matched too, or it would be scanned again
+    r'"{3}(.*?)(?:"{3}|\Z)'
+    r"|'{3}(.*?)(?:'{3}|\Z)"
+    r'|"((?:[^"\\\n]|\\.)*+)"?'
+    r"|'((?:[^'\\\n]|\\.)*+)'?"
+    r"|`([^`]*+)`"
     r"|(?<!\S)(?:#|//)\s[^\n]*",
     re.DOTALL,
 )
 _HELD = re.compile(r"§(\d+)")  # stands for a string in the code
 _JOINED = re.compile(r"§\d+(?:\)?\s*[,/+]\s*§\d+)+")
 _BINDING = re.compile(
-    r"\b([A-Za-z_]\w*+)\s*+(?:=(?![=>])|\sin\s|\sof\s)([^;\n]{1,300})"
+    r"\b([A-Za-z_]\w*+)\s*+(?:=(?![=>])|in\s|of\s)([^;\n]{1,300})"
     r"|(\[[^\[\]\n]{1,300}\])\.(?:forEach|map|each)\W{1,6}(\w+)"
 )
 _CALL = re.compile(r"(?<![\w$])([A-Za-z_]\w*+)\s*+(\(|(?=§|my\b))")
+_ALIAS = re.compile(r"\b(\w++) as (\w+)")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _KINDS = {
     "read": "open fopen read readFile readFileSync readTextFile readTextFileSync createReadStream "
@@ -45,7 +50,8 @@ _PRINTS = re.compile(
     r"\b(?:print|pprint|console\.|puts|say|echo|stdout|stderr|var_dump|readfile|pp?\b|dump|write)"
 )
 _PRINTS_ENVIRONMENT = re.compile(
-    r"(?:environ|getenv|\.env\b|ENV\b|\.parsed|config\()(?![^\n;]{0,60}(?:is (?:not )?None|[!=]==? ?(?:undefined|null)))"
+    r"(?:environ|getenv|\.env\b|ENV\b|\.parsed|config\()"
+    r"(?![^\n;]{0,60}(?:is (?:not )?None|[!=]==? ?(?:undefined|null)))"
 )
 _LONGEST_SPAN = 400
 
@@ -54,13 +60,18 @@ class Snippet:
     def __init__(self, code: str, call: Call, operands: list[str]) -> None:
         self.call, self.strings = call, [*operands]
         self.code = _STRING.sub(self._hold, code.replace("§", ""))
+        for name, alias in _ALIAS.findall(self.code)[:20]:
+            self.code = (
+                re.sub(rf"\b{alias}\(", f"{name}(", self.code) if name in _KIND_OF else self.code
+            )
+        self.code = self.code.replace("Dotenv.parse", "dotenv_values")
         self.prints = bool(_PRINTS.search(self.code))
         given = list(range(len(operands)))
         self.bound: dict[str, list[int]] = {"argv": given, "ARGV": given}
         self.output: list[Stream] = []
 
     def _hold(self, found: re.Match[str]) -> str:
-        self.call.shell.spend()
+        self.call.policy.spend()
         if found.lastindex is None:
             return ""
         text = found[found.lastindex]
@@ -80,14 +91,14 @@ class Snippet:
     def follow(self, environment: Stream) -> Stream:
         """Report what it changes, and return what it reads."""
         for binding in _BINDING.finditer(self.code):
-            self.call.shell.spend()
+            self.call.policy.spend()
             name, value = (binding[1], binding[2]) if binding[1] else (binding[4], binding[3])
             # What was read from a file, or replaced in a text, is no longer a path.
             if not re.search(r"read|open|replace|load|parse|split|sub\b", value):
                 self.bound[name] = [*self.bound.get(name, ()), *self._held_in(value)][-50:]
         loaded = [environment]
         for found in _CALL.finditer(self.code):
-            self.call.shell.spend()
+            self.call.policy.spend()
             if (kind := _KIND_OF.get(found[1])) == "load":
                 paths = self._paths(self._arguments(found)[0])
                 is_dotenv = "dotenv" in found[1] or "dotenv" in self.strings

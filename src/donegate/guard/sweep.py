@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from donegate import protected, secretfiles
 from donegate.globs import name_matches
@@ -13,29 +14,31 @@ if TYPE_CHECKING:
 
     from donegate.guard.policy import Policy
 
-MAX_ENTRIES = 60_000  # nearest first
-
 
 def secrets_in(folder: str, policy: Policy, hidden: bool = True, links: bool = False) -> list[str]:
     """The secret files below `folder`, as paths from it."""
-    if not policy.config.guard.enabled or not os.path.isdir(folder):
+    guard, key = policy.config.guard, (os.path.normpath(folder), hidden, links)
+    if not guard.enabled or not os.path.isdir(folder):
         return []
-    guard = policy.config.guard
-    prefix = protected.relative(os.path.join(os.path.realpath(folder), ""), policy.root)
-    return [
-        name
-        for name, entry in secretfiles.walk(folder, MAX_ENTRIES, hidden)
-        if (links if entry.is_symlink() else protected.is_secret_name(prefix + name, guard))
-        and policy.is_secret(entry.path)
-    ]
+    if key not in policy.listings:
+        started, found = time.process_time(), []
+        prefix = protected.relative(os.path.join(os.path.realpath(folder), ""), policy.root)
+        for name, entry in secretfiles.walk(folder, policy.entries_left, hidden):
+            policy.entries_left -= 1
+            suspect = (
+                links if entry.is_symlink() else protected.is_secret_name(prefix + name, guard)
+            )
+            if suspect and policy.is_secret(entry.path):
+                found.append(name)
+        policy.listings[key] = sorted(found, key=lambda name: (name.count("/"), name))
+        policy.deadline += time.process_time() - started
+    return policy.listings[key]
 
 
 def guarded_in(folder: str, policy: Policy) -> list[str]:
     """The secret files and the gate's own, as paths from `folder`."""
-    from donegate.guard import ownfiles
-
-    own = ownfiles.held_by(folder, policy) if os.path.isdir(folder) else []
-    return [*secrets_in(folder, policy), *(os.path.relpath(path, folder) for path in own)]
+    own = policy.own_files.held_by(folder) if os.path.isdir(folder) else []
+    return [*secrets_in(folder, policy), *own]
 
 
 def takes_along(folder: str, names: Sequence[str], verb: str, policy: Policy) -> None:
@@ -50,7 +53,7 @@ def takes_along(folder: str, names: Sequence[str], verb: str, policy: Policy) ->
 
 def matches(patterns: Iterable[str], path: str) -> bool:
     """Does a pattern match the path or any run of its parts? Most `--exclude` options work so."""
-    parts = path.split("/")
+    parts = path.split("/")[-40:]
     runs = ["/".join(parts[a:b]) for a in range(len(parts)) for b in range(a + 1, len(parts) + 1)]
     return any(
         name_matches(each.removeprefix("./").removeprefix("**/").strip("/"), run)

@@ -42,8 +42,8 @@ def gate_change(doing: str) -> str:
     )
 
 
-def unreadable(limit: str) -> str:
+def unreadable(cause: str) -> str:
     return (
-        f"donegate: this command cannot be checked, as it has {limit}. "
-        "Split it up, or put long text in a file first."
+        f"donegate: this call cannot be checked, as it has {cause}. "
+        "Split it into simpler commands, and put long text in a file first."
     )

@@ -11,6 +11,7 @@ from donegate.shell.model import (
     Script,
     TooComplexError,
     Word,
+    has_option,
 )
 from donegate.shell.plain import split
 
@@ -23,6 +24,7 @@ __all__ = [
     "Script",
     "TooComplexError",
     "Word",
+    "has_option",
     "only_reads",
     "parse",
 ]

@@ -1,16 +1,18 @@
 """Any line, read with tree-sitter-bash.
 
-The grammar hangs a redirection on a whole `a && b`, and the rest of a line on a here-document.
+The grammar hangs a redirection on a whole `a && b`, and takes later words for part of it.
 So its tree is flattened to tokens in source order, which `plain.assemble` groups as bash does.
 """
 
 from __future__ import annotations
 
+import re
 import time
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from donegate.shell import disguise, documents
 from donegate.shell.model import (
     MAX_DEPTH,
     MAX_TOKENS,
@@ -55,31 +57,49 @@ _EXPANSIONS: dict[str, Any] = {
     "arithmetic_expansion": "other",
     "ansi_c_string": "other",
 }
-# One byte for each character, so that the tree's offsets are the text's.
-_ONE_BYTE = bytes(byte if 0 < byte < 128 and byte != 13 else ord("_") for byte in range(256))
+_ESCAPE = re.compile(r"\\(?:[abfnrtv\\'\"]|x[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2})")
 
 
-def parse(text: str, depth: int = 0) -> Script:
+def parse(text: str) -> Script:
     """Raises TooComplexError."""
-    source = text.replace("?", "\x80").encode("latin-1", "replace").replace(b"?", b"_")
-    source = source.replace(b"\x80", b"?").translate(_ONE_BYTE) + b"\n"
-    deadline = time.process_time() + MAX_SECONDS
-
-    def read(offset: int, _: object) -> bytes:
-        return source[offset : offset + 1024] if time.process_time() < deadline else b""
-
-    root = Parser(_LANGUAGE).parse(read).root_node
-    if time.process_time() >= deadline:
-        raise TooComplexError(f"syntax that takes more than {MAX_SECONDS} s to parse")
-    reader = _Reader(text, depth)
-    script = reader.script([root] if root.type == "ERROR" else root.children)
-    script.broken |= root.has_error
-    return script
+    return _Reader(text, 0, time.process_time() + MAX_SECONDS).read()
 
 
 class _Reader:
-    def __init__(self, text: str, depth: int) -> None:
-        self.text, self.depth, self.count = text, depth, 0
+    def __init__(self, text: str, depth: int, deadline: float) -> None:
+        self.text, self.depth, self.deadline = text, depth, deadline
+        self.documents: dict[int, documents.Document] = {}  # by where their operator is
+        self.expansions: dict[int, Part] = {}
+        self.count = 0
+
+    def read(self) -> Script:
+        source = disguise.for_grammar(self.text)
+        root, at, document = self.tree(source), -1, None
+        while (at := source.find(b"<<", at + 1)) >= 0:
+            self.spend(1)
+            if _opens_document(root, at) and (document := documents.cut(self.text, at, document)):
+                self.documents[at] = document
+                source[at : at + len(document.operator)] = b"<".ljust(len(document.operator))
+                size = document.closing_end - document.start
+                source[document.start : document.closing_end] = b" " * size
+                root = self.tree(source)
+        script = self.script([root] if root.type == "ERROR" else root.children)
+        script.broken |= root.has_error
+        return script
+
+    def tree(self, source: bytearray) -> Node:
+        def chunk(offset: int, _: object) -> bytes:
+            in_time = time.process_time() < self.deadline
+            return bytes(source[offset : offset + 1024]) if in_time else b""
+
+        root = Parser(_LANGUAGE).parse(chunk).root_node
+        if time.process_time() >= self.deadline:
+            raise TooComplexError(f"syntax that takes more than {MAX_SECONDS} s to parse")
+        return root
+
+    def inner(self, text: str) -> Script:
+        self.spend(10)
+        return _Reader(text, self.depth, self.deadline).read()
 
     def spend(self, tokens: int) -> None:
         self.count += tokens
@@ -116,7 +136,7 @@ class _Reader:
         """Add what `node` stands for to `tokens`, or return the nodes to take in its place."""
         kind = node.type
         if kind in _OPERATORS:
-            tokens.append(kind)
+            tokens.append("|" if kind == "&" and self.text[self.start(node)] == "|" else kind)
         elif kind in _SEQUENCES or kind in _SIMPLE or kind in ("command_name", "ERROR"):
             self.spend(node.child_count)
             return self.with_newlines(node.children)
@@ -127,8 +147,6 @@ class _Reader:
             self.test(node, tokens)
         elif kind in ("file_redirect", "herestring_redirect"):
             return self.redirect(node, tokens)
-        elif kind == "heredoc_redirect":
-            return self.document(node, tokens)
         elif kind != "comment":
             self.add_word(node, tokens)
         return ()
@@ -152,23 +170,27 @@ class _Reader:
         return min(at, len(self.text))
 
     def add_word(self, node: Node, tokens: list[Token]) -> None:
+        """The grammar splits some words, so a node that touches the last word extends it."""
         word = self.word(node)
         last = tokens[-1] if tokens else None
-        before = last.target if isinstance(last, Redirect) else last
+        before = last.target if isinstance(last, Redirect) and not last.document else last
         if isinstance(before, Word) and self.text[before.end : word.start] in ("", "\\\n"):
-            self.spend(len(before.parts))
-            word = make_word(self.text, before.start, word.end, [*before.parts, *word.parts])
+            self.spend(len(before.parts) + len(before.text) // 100)
+            word = self.word(node, before.start)
             tokens[-1] = (
                 last.replace(target=word, end=word.end) if isinstance(last, Redirect) else word
             )
         elif word.text:
             tokens.append(word)
 
-    def word(self, node: Node) -> Word:
+    def word(self, node: Node, start: int | None = None) -> Word:
+        if start is None:
+            start = self.start(node)
+            self.expansions |= self.holes(node)
         end = min(node.end_byte, len(self.text))
-        word = read_word(self.text, self.start(node), end, self.holes(node))
+        word = read_word(self.text, start, end, self.expansions)
         if any(part.text.startswith("$'") and part.kind == "other" for part in word.parts):
-            return make_word(self.text, word.start, end, [_unescaped(part) for part in word.parts])
+            return make_word(self.text, start, end, [_unescaped(part) for part in word.parts])
         return word
 
     def holes(self, node: Node) -> dict[int, Part]:
@@ -210,55 +232,31 @@ class _Reader:
                 self.add_word(inner, tokens)
 
     def redirect(self, node: Node, tokens: list[Token]) -> Sequence[Node | str]:
-        descriptor, children = self.descriptor(node)
-        sign, *rest = children
+        rest = list(node.children)
+        number = rest.pop(0) if rest[0].type == "file_descriptor" else None
+        sign = rest.pop(0)
         operator = sign.type.removesuffix("-")
         if operator != sign.type or not rest:  # >&- closes a descriptor
             end = min(sign.end_byte, len(self.text))
             target = read_word(self.text, end - (operator != sign.type), end, {})
         else:
             target = self.word(rest.pop(0))
-        start, end = self.start(node), target.end
-        tokens.append(
-            Redirect(operator=operator, descriptor=descriptor, target=target, start=start, end=end)
+        redirect = Redirect(
+            operator=operator,
+            descriptor=self.text[self.start(number) : number.end_byte] if number else "",
+            target=target,
+            start=self.start(node),
+            end=target.end,
         )
-        return self.with_newlines(rest)
-
-    def descriptor(self, node: Node) -> tuple[str, list[Node]]:
-        first, *rest = node.children
-        if first.type == "file_descriptor":
-            return self.text[self.start(first) : first.end_byte], rest
-        return "", [first, *rest]
-
-    def document(self, node: Node, tokens: list[Token]) -> Sequence[Node | str]:
-        descriptor, children = self.descriptor(node)
-        own = {
-            each.type: each for each in children if each.type.endswith(("_start", "_body", "_end"))
-        }
-        rest = [each for each in children[1:] if each.type not in own]
-        opening, closing = own.get("heredoc_start", children[0]), own.get("heredoc_end")
-        line_end = max(each.end_byte for each in (opening, *rest))
-        start = self.text.find("\n", line_end) + 1 or len(self.text)
-        end = max(start, min(closing.start_byte if closing else node.end_byte, len(self.text)))
-        body = self.text[start:end]
-        quoted = any(mark in self.text[opening.start_byte : opening.end_byte] for mark in "'\"\\")
-        if quoted or not any(mark in body for mark in "$`\\"):
-            target = make_word(self.text, start, end, [Part(kind="text", text=body, quoted=True)])
-        else:
-            self.spend(body.count("$"))
-            holes = self.holes(own["heredoc_body"]) if "heredoc_body" in own else {}
-            target = read_word(self.text, start, end, holes, document=True)
-        tokens.append(
-            Redirect(
-                operator=children[0].type,
-                descriptor=descriptor,
-                target=target,
-                start=self.start(node),
-                end=opening.end_byte,
-                document=self.text[start : node.end_byte],
+        if document := self.documents.get(self.start(sign)):
+            self.spend(
+                0 if document.is_literal else self.text.count("$", document.start, document.end)
             )
-        )
-        return rest
+            redirect.operator = document.operator
+            redirect.target = documents.body(self.text, document, self.inner)
+            redirect.document = self.text[document.start : document.closing_end]
+        tokens.append(redirect)
+        return self.with_newlines(rest)
 
     def compound(self, node: Node) -> Command:
         kind = _COMPOUND[node.type]
@@ -292,5 +290,13 @@ def _unescaped(part: Part) -> Part:
     """`$'a\\tb'` is plain text."""
     if part.kind != "other" or not part.text.startswith("$'"):
         return part
-    escaped = part.text[2:-1].encode("latin-1", "backslashreplace")
-    return Part(kind="text", text=escaped.decode("unicode_escape", "replace"), quoted=True)
+    text = _ESCAPE.sub(lambda found: found[0].encode().decode("unicode_escape"), part.text[2:-1])
+    return Part(kind="text", text=text, quoted=True)
+
+
+def _opens_document(root: Node, at: int) -> bool:
+    """It may also stand in a string, or shift a number."""
+    node = root.descendant_for_byte_range(at, at + 2)
+    if node is None or node.parent is None:
+        return False
+    return node.type in ("<<", "<<-") and node.parent.type != "binary_expression"

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 20_000
 MAX_DEPTH = 40
+MAX_SHELLS = 5  # `bash -c` within `bash -c`, each of which is parsed anew
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # Programs that run the command in their arguments. `wrappers` knows their options.
 WRAPPERS = frozenset(
@@ -121,8 +122,11 @@ class Command(Record):
         from donegate.shell import parse
         from donegate.shell.wrappers import shell_source
 
-        given = [each.target.value for each in self.redirects if each.operator.startswith("<<")]
-        source = shell_source(self.argv, given[-1] if given else None)
+        given = [
+            _as_received(each.target) for each in self.redirects if each.operator.startswith("<<")
+        ]
+        argv = [_as_received(word) for word in self.real_words]
+        source = shell_source(argv, given[-1] if given else None)
         return None if source is None else parse(source)
 
 
@@ -147,14 +151,29 @@ class Script(Record):
         for pipeline in self.pipelines:
             for command in pipeline.commands:
                 yield command
-                inner = command.inner_script() if depth < MAX_DEPTH else None
-                for script in (*command.substitutions(), *command.bodies, inner):
-                    if script:
-                        yield from script.walk(depth + 1)
+                inner = command.inner_script() if depth < MAX_SHELLS else None
+                for script in (*command.substitutions(), *command.bodies):
+                    yield from script.walk(depth)
+                if inner:
+                    yield from inner.walk(depth + 1)
 
     def simple_commands(self) -> list[Command]:
         """Every simple command, also those in substitutions, bodies and `bash -c`."""
         return [command for command in self.walk() if command.kind == "simple"]
+
+
+def _as_received(word: Word) -> str:
+    """A substitution has run by the time that an inner shell gets the word."""
+    return "".join("$_" if part.scripts else part.text for part in word.parts)
+
+
+def has_option(arguments: Sequence[str], letters: str, starts: tuple[str, ...]) -> bool:
+    """Is there a short option among `letters`, or an argument with one of these `starts`?"""
+    return any(
+        each.startswith(starts)
+        or (each[:1] == "-" and each[:2] != "--" and any(letter in each for letter in letters))
+        for each in arguments
+    )
 
 
 def program_name(word: str) -> str:

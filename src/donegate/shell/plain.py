@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 _LONGEST = MAX_TOKENS  # in characters, so that no line here can pass the limit on tokens
 _BREAKS = " \t\n;&|<>()"
 _SPECIAL = frozenset(_BREAKS + "\\'\"$`")
+_SPECIAL_IN_QUOTES = frozenset('\\"$`')
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _OPERATORS = ("&&", "||", "|&", "&>>", "&>", ">>", ">&", ">|", "<&", ">", "<", "|", "&", ";")
 _RESERVED = frozenset(
@@ -112,8 +113,9 @@ def read_word(
 
     while at < end:
         character, after = text[at], at + 1
-        if character not in _SPECIAL:
-            while after < end and text[after] not in _SPECIAL:
+        special = _SPECIAL_IN_QUOTES if quoted else _SPECIAL
+        if character not in special:
+            while after < end and text[after] not in special:
                 after += 1
             add(text[at:after], quoted)
         elif holes and at in holes:
@@ -127,6 +129,8 @@ def read_word(
                 after += 1
                 if escaped != "\n":
                     add(escaped, True)
+                elif holes is None and not quoted:
+                    raise _DeclinedError
         elif character == '"' and not document:
             quoted = not quoted
             add("", True)

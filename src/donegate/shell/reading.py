@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from donegate.shell.model import has_option
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from donegate.shell.model import Command, Script
@@ -15,7 +17,7 @@ _ALWAYS = _set(
     "ls cat head tail wc grep egrep fgrep echo printf pwd cd pushd popd true false : test [ [[ "
     "which type whoami id uname date basename dirname realpath readlink stat du df diff cmp comm "
     "cut tr nl tac rev paste column fold od hexdump strings jq md5sum sha1sum sha256sum shasum "
-    "sleep seq ps pgrep printenv nproc read exit"
+    "sleep seq ps pgrep printenv nproc exit"
 )
 # The short options and the starts of long ones by which a reader writes or runs something.
 _UNLESS = {
@@ -43,26 +45,27 @@ def script_only_reads(script: Script) -> bool:
 
 def _only_reads(command: Command) -> bool:
     for redirect in command.redirects:
-        # The grammar does not look into backticks in a here-document.
-        if redirect.writes or (redirect.document and "`" in redirect.document):
+        if redirect.writes:
             return False
-    # An upper-case variable may steer a program: PATH, GIT_EXTERNAL_DIFF.
-    if not all(each.name in _SAFE_VARIABLES or each.name.islower() for each in command.assignments):
+    if not all(_is_local(each.name) for each in command.assignments):
         return False
     words = [*command.words, *(each.value for each in command.assignments)]
     for part in (part for word in words if word.expands for part in word.parts):
         if part.kind == "variable" and ("`" in part.text or "(" in part.text):
             return False
     if command.kind != "simple" or not command.words:
-        return command.kind != "function"
+        variables = command.words[:1] if command.kind == "for" else []
+        return command.kind != "function" and all(_is_local(each.value) for each in variables)
     name, *arguments = (word.value for word in command.words)
+    if name == "read" or (name == "printf" and arguments[:1] == ["-v"]):
+        return all(_is_local(each) for each in arguments)
     if name in _ALWAYS:
         return True
     for word in command.words:  # it could turn into an option
         if word.expands or (word.globs and (word.value[0] in "*?[-" or "{" in word.value)):
             return False
     if name in _UNLESS:
-        return not _has_option(arguments, *_UNLESS[name])
+        return not has_option(arguments, *_UNLESS[name])
     if name == "git":
         return _git_only_reads(arguments)
     if name == "gh":
@@ -81,18 +84,15 @@ def _only_reads(command: Command) -> bool:
     return name == "uniq" and all(each.startswith("-") and each != "-" for each in arguments)
 
 
-def _has_option(arguments: list[str], letters: str, starts: tuple[str, ...]) -> bool:
-    return any(
-        each.startswith(starts)
-        or (each[:1] == "-" and each[:2] != "--" and any(letter in each for letter in letters))
-        for each in arguments
-    )
+def _is_local(variable: str) -> bool:
+    """An upper-case one may steer a program: PATH, GIT_EXTERNAL_DIFF."""
+    return variable in _SAFE_VARIABLES or variable.islower()
 
 
 def _git_only_reads(arguments: list[str]) -> bool:
     while arguments[:1] in (["-C"], ["--no-pager"]):
         arguments = arguments[2 if arguments[0] == "-C" else 1 :]
-    if not arguments or _has_option(arguments, "O", _GIT_WRITING):
+    if not arguments or has_option(arguments, "O", _GIT_WRITING):
         return False
     if arguments[0] in ("branch", "tag", "remote", "reflog"):
         return _GIT_LISTING.issuperset(arguments[1:])

@@ -18,20 +18,23 @@ _READERS = (
     "cat tac head tail less more most bat batcat nl od xxd hexdump hd strings base64 base32 "
     "basenc rev uniq paste column fold fmt pr expand unexpand comm join shuf look iconv zcat zless "
     "view vi vim nvim nano emacs ed ex pygmentize highlight glow colordiff sdiff diff3 vimdiff "
-    "delta difft envsubst gzip bzip2 xz uuencode pv pbcopy xclip xsel wl-copy plutil"
+    "delta difft gzip bzip2 xz uuencode pv pbcopy xclip xsel wl-copy plutil "
+    "wdiff dwdiff icdiff bzcat xzcat ccat lolcat gron fx mlr csvlook tsort ptx Get-Content"
 )
 _FAMILIES = {
     "builtins": "cd pushd popd echo printf export declare typeset local readonly source . set "
-    "read mapfile readarray printenv test [ [[ ls stat pwd mktemp realpath readlink dirname",
-    "filters": "sed gsed awk gawk mawk cut sort tr jq yq diff",
-    "files": "cp mv install ln rm unlink shred trash truncate tee sponge dd chmod touch sqlite3",
+    "read mapfile readarray printenv test [ [[ ls stat pwd mktemp realpath readlink dirname "
+    "exit envsubst",
+    "filters": "sed gsed awk gawk mawk cut sort tr jq yq tomlq diff cmp",
+    "files": "cp mv install ln rm rimraf unlink shred trash truncate "
+    "tee sponge dd chmod touch sqlite3",
     "search": "grep egrep fgrep zgrep ggrep rg ag ack ugrep",
     "find": "find fd fdfind",
     "git": "git",
     "inline": "python python2 pypy node nodejs deno bun tsx ts-node ruby perl php",
     "transfer": "tar zip 7z scp rsync curl wget http nc gh aws gsutil",
     "credentials": "openssl ssh-keygen docker docker-compose podman kubectl ssh",
-    "running": f"eval donegate pip {' '.join((*SHELLS, *WRAPPERS))}",
+    "running": f"eval su script parallel donegate pip {' '.join((*SHELLS, *WRAPPERS))}",
 }
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 
 from donegate.guard.call import SECRET, Options, Stream
-from donegate.guard.policy import UNKNOWN
+from donegate.guard.policy import UNKNOWN, has_content
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from donegate.guard.call import Call
 
 
@@ -33,7 +35,7 @@ def _cd(call: Call) -> Stream:
 def _echo(call: Call) -> Stream:
     words = call.arguments[1:] or call.arguments if call.name == "printf" else _operands(call)
     text = ("\n" if call.name == "printf" else " ").join(words).replace("\\n", "\n")
-    return Stream(call.quoted(call.arguments).secret, lines=text.splitlines)
+    return Stream(secret=call.quoted(call.arguments).secret, lines=text.splitlines, succeeds=True)
 
 
 def _declare(call: Call) -> Stream:
@@ -54,7 +56,7 @@ def _declare(call: Call) -> Stream:
 def _print_environment(call: Call) -> Stream:
     if names := _operands(call):
         return call.quoted(call.shell.variable(name) or "" for name in names)
-    return Stream(call.shell.loaded or call.quoted(call.shell.variables.values()).secret)
+    return Stream(secret=call.shell.loaded or call.quoted(call.shell.variables.values()).secret)
 
 
 def _source(call: Call) -> Stream:
@@ -65,11 +67,15 @@ def _source(call: Call) -> Stream:
 def _set(call: Call) -> Stream:
     options = Options(call.arguments)
     call.shell.traced = "+x" not in call.arguments and (call.shell.traced or options.has("-x -v"))
+    call.shell.noclobber |= options.has("-C") or call.arguments == ["-o", "noclobber"]
+    if call.arguments[:1] == ["--"]:
+        call.shell.set_parameters(call.arguments)
     return Stream() if call.arguments else _print_environment(call)
 
 
 def _read(call: Call) -> Stream:
-    names = Options(call.arguments, "-d -n -N -p -t -u").operands or ["REPLY"]
+    valued = "-d -n -N -p -u" + " -t" * (call.name == "read")
+    names = Options(call.arguments, valued).operands or ["REPLY"]
     value = "\n".join(call.stdin.lines()) or UNKNOWN
     if call.stdin.secret:
         call.shell.last_secret[0], value = call.stdin.secret, SECRET
@@ -81,13 +87,20 @@ def _read(call: Call) -> Stream:
 
 def _test(call: Call) -> Stream:
     """Only that a file exists is taken as known: a missing one may yet be made."""
-    words = [each for each in call.arguments if each not in ("]", "]]")]
-    negated = words[:1] == ["!"]
-    if len(words) == 2 + negated and words[-2] in ("-e", "-f", "-s", "-r"):
-        path = call.path(words[-1])
-        if os.path.isfile(path) and os.path.getsize(path):
-            return Stream(succeeds=not negated)
-    return Stream()
+    tests: list[list[str]] = [[]]
+    for word in call.arguments:
+        if word in ("||", "-o"):
+            return Stream()
+        if word in ("&&", "-a"):
+            tests.append([])
+        elif word not in ("]", "]]"):
+            tests[-1].append(word)
+    results: list[bool | None] = []
+    for words in tests:
+        negated = words[:1] == ["!"]
+        on_file = len(words) == 2 + negated and words[-2] in ("-e", "-f", "-s", "-r")
+        results.append(not negated if on_file and has_content(call.path(words[-1])) else None)
+    return Stream(succeeds=False if False in results else all(results) or None)
 
 
 def _list(call: Call) -> Stream:
@@ -120,7 +133,7 @@ def _name_a_path(call: Call) -> Stream:
     return Stream(lines=paths.copy)
 
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[[Call], Stream]] = {
     **dict.fromkeys(("cd", "pushd", "popd"), _cd),
     **dict.fromkeys(("echo", "printf"), _echo),
     **dict.fromkeys(("export", "declare", "typeset", "local", "readonly"), _declare),
@@ -131,4 +144,6 @@ _COMMANDS = {
     **dict.fromkeys(("pwd", "mktemp", "realpath", "readlink", "dirname"), _name_a_path),
     "printenv": _print_environment,
     "set": _set,
+    "exit": lambda _: Stream(exits=True),
+    "envsubst": lambda call: Stream(secret=call.stdin.secret or call.shell.loaded),
 }

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from donegate.guard.call import Call
     from donegate.guard.flow import Shell
 
+_KEY_PRINTERS = ("rsa", "ec", "pkey", "dsa", "pkcs8", "pkcs12", "base64", "asn1parse")
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _COMPOSE_LISTS = "-q --quiet --services --volumes --images --profiles --no-interpolate"
 
@@ -39,16 +40,15 @@ def run(call: Call) -> Stream:
 def _openssl(call: Call) -> Stream:
     given = dict(zip(call.arguments, [*call.arguments[1:], ""], strict=False))
     stream = Stream()
-    if call.arguments[:1] in (
-        ["rsa"],
-        ["ec"],
-        ["pkey"],
-        ["dsa"],
-        ["pkcs8"],
-        ["pkcs12"],
-        ["base64"],
-        ["asn1parse"],
-    ):
+    encodes = call.arguments[:1] == ["enc"] and {*given} <= {
+        "enc",
+        "-base64",
+        "-a",
+        "-A",
+        "-in",
+        given.get("-in"),
+    }
+    if encodes or "".join(call.arguments[:1]) in _KEY_PRINTERS:
         public = {"-noout", "-pubout", "-pubin", "-nokeys", "-export"} & given.keys()
         if not public or ("-text" in given and "-pubin" not in given):
             stream = call.read([given.get("-in", "-")])
@@ -83,7 +83,7 @@ def _container(call: Call) -> Stream:
         used = [each for each in files or [".env"] if os.path.isfile(call.path(each))]
         if used and ("${" in text or "env_file" in text) and not options.has(_COMPOSE_LISTS):
             advice = "Add --quiet to validate the file, or --no-interpolate to see it."
-            return Stream(call.read(used).secret, advice=advice)
+            return Stream(secret=call.read(used).secret, advice=advice)
     start = next(
         (at for at, each in enumerate(arguments) if each in ("run", "exec")), len(arguments)
     )

@@ -47,12 +47,16 @@ def run(call: Call) -> Stream:
         elif call.name == "truncate":
             call.write(name, Stream())
         else:
-            remove(call, name, recursive=call.name == "trash" or options.has("-r -R --recursive"))
+            remove(
+                call,
+                name,
+                recursive=call.name in ("trash", "rimraf") or options.has("-r -R --recursive"),
+            )
     return Stream()
 
 
 def remove(call: Call, name: str, recursive: bool, keeps_contents: bool = False) -> None:
-    call.shell.spend()
+    call.policy.spend()
     path, policy = call.path(name), call.policy
     if os.path.islink(path) and policy.is_secret(path):
         return  # the file that it points to stays
@@ -61,8 +65,8 @@ def remove(call: Call, name: str, recursive: bool, keeps_contents: bool = False)
         return
     from donegate.guard import ownfiles, sweep
 
-    for own in ownfiles.held_by(path, policy):
-        policy.touches_gate(f"remove {policy.shown(own)}")
+    for own in policy.own_files.held_by(path):
+        policy.touches_gate(f"remove {policy.shown(os.path.join(path, own))}")
     real = os.path.realpath(path)
     is_kept = os.path.basename(real) not in _BUILD_FOLDERS and (
         ownfiles.is_within(real, policy.root or policy.event.cwd)
@@ -75,7 +79,8 @@ def remove(call: Call, name: str, recursive: bool, keeps_contents: bool = False)
 def _place(call: Call) -> Stream:
     options = Options(call.arguments, "-t --target-directory -S --suffix -m --mode -o -g")
     *sources, target = [*options.operands, *options.values("-t --target-directory")] or [""]
-    keeps_existing = options.has("-n --no-clobber") or "none" in options.values("--update")
+    asks = options.has("-i --interactive") and not call.stdin.piped  # and gets no answer
+    keeps_existing = asks or options.has("-n --no-clobber") or "none" in options.values("--update")
     if call.name == "ln":
         keeps_existing = not options.has("-f --force")
     into_folder = os.path.isdir(call.path(target)) or target.endswith("/") or len(sources) > 1

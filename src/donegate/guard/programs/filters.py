@@ -9,6 +9,8 @@ from donegate.guard.call import Options, Stream, joined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from donegate.guard.call import Call
 
 
@@ -39,25 +41,39 @@ def _in_place(call: Call, files: list[str]) -> Stream:
 
 def _sed(call: Call) -> Stream:
     # In `-i.bak` the rest is a suffix, and BSD's `-i ''` takes an empty one.
-    arguments = ["-i" if each.startswith("-i") else each for each in call.arguments if each]
+    arguments = ["-i" if each.startswith("-i") else each for each in call.arguments]
     options = Options(arguments, "-e --expression -f --file -l")
+    if in_place := options.has("-i --in-place"):
+        options.operands = [each for each in options.operands if each]
     script, files = _script_and_files(options, "-e --expression", "-f --file")
-    if options.has("-i --in-place"):
+    if in_place:
         return _in_place(call, files)
     stream = call.read(files)
-    for step in script.replace("\n", ";").split(";"):
-        step = step.strip()
-        if step[:1] == "s" and len(pieces := step.split(step[1:2] or "/")) == 4:
-            drops_value = pieces[1].rstrip("$") in ("=.*", "=.+", "=..*")
-            if drops_value and "&" not in pieces[2] and "p" not in script.partition(step)[0]:
-                return _names_only(stream)
-            if (
-                pieces[1].rstrip("$").endswith(("=.*", "=).*", "=\\).*"))
-                and not any(mark in pieces[2] for mark in ("&", "\\2"))
-                and pieces[1].lstrip("^\\(").startswith(("[^=]", "="))
-            ):
-                return _names_only(stream)
+    for step in script.replace("\n", ";").split(";") if stream.secret else ():
+        if _drops_value(step.strip()):
+            return _names_only(stream)
+        if step.rstrip().endswith("p"):
+            break
     return Stream() if script == "$=" and options.has("-n") else stream
+
+
+def _drops_value(step: str) -> bool:
+    """As `s/=.*//` and `s/^([^=]*)=.*/\\1/` do."""
+    pieces = step.split(step[1]) if step[:1] == "s" and len(step) > 1 else []
+    if len(pieces) != 4 or "&" in pieces[2] or "\\2" in pieces[2]:
+        return False
+    name, _, value = pieces[1].rstrip("$").rpartition("=")
+    starts_at_name = name.lstrip("^\\(").startswith(("[^=", "[A-Z")) or not name.lstrip("\\(")
+    return starts_at_name and value.lstrip("\\)") in (".*", ".+", "..*")
+
+
+def _first_field(stream: Stream, separator: str) -> Stream:
+    """Up to `=` that is a variable's name. Up to `:` in a search's output, it is a file's."""
+    if separator == "=":
+        return _names_only(stream)
+    if separator != ":" or stream.matches is None:
+        return stream
+    return Stream(lines=[line.partition(":")[0] for line in stream.matches].copy)
 
 
 def _awk(call: Call) -> Stream:
@@ -66,22 +82,24 @@ def _awk(call: Call) -> Stream:
     files = [each for each in files if "=" not in each]
     if "inplace" in options.values("-i"):
         return _in_place(call, files)
-    stream = call.read(files)
+    inputs = [each.partition("<")[2].split('"') for each in script.split("getline")[1:]]
+    stream = call.read(files + [each[1] for each in inputs if len(each) > 2])
     printed = [each.partition("}")[0].partition(";")[0] for each in script.split("print")[1:]]
     if printed and script.rstrip().endswith("}") and all(each.strip() for each in printed):
         rest = "".join(printed).replace("length($2)", "").replace("length($0)", "")
         if rest.strip() in ("NR", "n", "c", "count"):
             return Stream()
-        if options.values("-F") == ["="] and "$1" in rest and "$" not in rest.replace("$1", ""):
-            return _names_only(stream)
+        if "$1" in rest and "$" not in rest.replace("$1", ""):
+            return _first_field(stream, "".join(options.values("-F")))
     return stream
 
 
 def _cut(call: Call) -> Stream:
     options = Options(call.arguments, "-d --delimiter -f --fields -c -b")
     stream = call.read(options.operands)
-    cuts_values = options.values("-d --delimiter -f --fields") == ["=", "1"]
-    return _names_only(stream) if cuts_values and not options.has("--complement") else stream
+    if options.values("-f --fields") != ["1"] or options.has("--complement"):
+        return stream
+    return _first_field(stream, "".join(options.values("-d --delimiter")))
 
 
 def _sort(call: Call) -> Stream:
@@ -111,7 +129,7 @@ def _query(call: Call) -> Stream:
         return _in_place(call, files)
     stream = joined([call.read(files), *extra])
     if "$ENV" in script or script.startswith("env"):
-        return Stream(stream.secret or call.shell.loaded)
+        return Stream(secret=stream.secret or call.shell.loaded)
     last = script.rpartition("|")[2].strip().removesuffix("[]")
     return Stream() if last in ("keys", "keys_unsorted", "length", "type", "empty") else stream
 
@@ -134,8 +152,13 @@ def _diff(call: Call) -> Stream:
     return Stream() if options.has("-q --brief") else call.read(files)
 
 
+def _cmp(call: Call) -> Stream:
+    options = Options(call.arguments)
+    return call.read(options.operands) if options.has("-b -l --print-bytes") else Stream()
+
+
 _NAMING = ("--arg", "--argjson", "--rawfile", "--slurpfile")
-_FILTERS = {
+_FILTERS: dict[str, Callable[[Call], Stream]] = {
     "sed": _sed,
     "awk": _awk,
     "cut": _cut,
@@ -143,5 +166,7 @@ _FILTERS = {
     "tr": lambda call: call.stdin,
     "jq": _query,
     "yq": _query,
+    "tomlq": _query,
     "diff": _diff,
+    "cmp": _cmp,
 }

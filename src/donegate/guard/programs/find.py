@@ -94,7 +94,7 @@ class _Search:
 
     def _evaluate(self, path: str) -> tuple[bool, list[tuple[str, ...]]]:
         """Whether the expression holds for `path`, and the actions that it comes to."""
-        self.call.shell.spend()
+        self.call.policy.spend()
         done = []
         # For each open bracket: an earlier alternative held, this one holds so far, it is negated.
         groups = [[False, True, False]]
@@ -122,8 +122,8 @@ class _Search:
                 self.actions[tuple(action)] = None
                 if live:
                     done.append(tuple(action))
-                holds = self._holds(path, *action[:2])
-                groups[-1][1] &= holds is None or holds != negated
+                result = self._holds(path, *action[:2])
+                groups[-1][1] &= result is None or result != negated
                 negated = False
         return groups[0][0] or groups[0][1], done
 

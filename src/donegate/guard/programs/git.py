@@ -1,4 +1,4 @@
-"""git: printing a secret from history, staging one, and cleaning or restoring over guarded files."""
+"""git: printing a secret from history, staging one, and cleaning or restoring over one."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ _PATCH = "-p -u --patch -U --unified --word-diff -L --cc"
 _SUMMARY = (
     "--stat --name-only --name-status --numstat --shortstat --quiet -s --no-patch --summary --raw"
 )
+_LISTING = ("log", "stash", "diff-tree", "whatchanged")  # print no patch unless asked
 
 
 def run(call: Call) -> Stream:
@@ -44,6 +45,7 @@ def _secrets(call: Call, operands: list[str], tracked: bool = True) -> list[str]
     selected, excluded = _pathspecs(operands)
     found = []
     for spec in selected or ["."]:
+        call.policy.spend()
         top = "." if "*" in spec else spec
         found += [
             os.path.normpath(os.path.join(top, name))
@@ -66,10 +68,10 @@ def _history(call: Call) -> Stream:
         return Stream() if options.has("-e -s -t") else stream
     if stream.secret:
         return stream
-    if not options.has(_PATCH) and (call.name in ("log", "stash") or options.has(_SUMMARY)):
+    if not options.has(_PATCH) and (call.name in _LISTING or options.has(_SUMMARY)):
         return Stream()
     paths = [each for each in options.operands if each not in blobs]
-    if (stream := _named(call, paths)).secret or "diff" in call.name:
+    if (stream := _named(call, paths)).secret:
         return stream
     # A patch of a whole commit is let through: nothing says that it holds a secret.
     folders = [each for each in paths if each != "." and os.path.isdir(call.path(each))]
@@ -80,9 +82,21 @@ def _history(call: Call) -> Stream:
 
     matcher = Matcher("rg", Options(["-F"] if options.has("-S") else []), wanted or [""])
     specs = [each for each in paths if each in folders or each.startswith(":") or "*" in each]
-    return joined(
-        call.read([name]) for name in _secrets(call, specs) if matcher.printed_of(call.path(name))
-    )
+    names = [name for name in _secrets(call, specs) if matcher.printed_of(call.path(name))]
+    if call.name == "diff" and names:
+        names = _differing(call, [each for each in paths if each not in specs], names)
+    return _named(call, names)
+
+
+def _differing(call: Call, revisions: list[str], names: list[str]) -> list[str]:
+    """Asked of the plumbing, since `git diff` itself may write the index."""
+    from donegate.guard import sweep
+
+    ends = [end or "HEAD" for each in revisions for end in each.replace("...", "..").split("..")]
+    ends = [end for end in ends if end[0] != "-" and not os.path.exists(call.path(end))]
+    command = ("diff-tree", "-r") if len(ends) > 1 else ("diff-index",)
+    options = ("--name-only", "--relative", "-z")
+    return sweep.git_lists(call.shell.folder, *command, *options, *ends or ["HEAD"], "--", *names)
 
 
 def _grep(call: Call) -> Stream:
@@ -107,7 +121,7 @@ def _grep(call: Call) -> Stream:
 
 def _add(call: Call) -> Stream:
     options = Options(call.arguments)
-    if options.has("-n --dry-run"):
+    if options.has("-n --dry-run") or (call.name == "update-index" and not options.has("--add")):
         return Stream()
     stream = _named(call, options.operands)
     if options.has("-f --force") and not stream.secret:
@@ -151,6 +165,9 @@ def _replace_files(call: Call) -> Stream:
             remove(call, name, call.name == "mv" or options.has("-r"), keeps_contents=True)
         else:
             call.policy.changes(call.path(name), "overwrite")
+            if os.path.normpath(name) != "." and os.path.isdir(call.path(name)):
+                for own in call.policy.own_files.held_by(call.path(name)):
+                    call.policy.changes(os.path.join(call.path(name), own), "overwrite")
     return Stream()
 
 
@@ -167,12 +184,16 @@ def _list_files(call: Call) -> Stream:
     return Stream(lines=names)
 
 
-def _top_folder(call: Call) -> Stream:
+def _rev_parse(call: Call) -> Stream:
     from donegate.tree.location import find_root
 
-    if "--show-toplevel" not in call.arguments:
-        return Stream()
+    if "--show-toplevel" not in call.arguments:  # HEAD:file stands for that file's id
+        return Stream(lines=[each for each in call.arguments if ":" in each].copy)
     return Stream(lines=[find_root(call.shell.folder) or call.shell.folder].copy)
+
+
+def _config(call: Call) -> Stream:
+    return _named(call, Options(call.arguments, "-f --file").values("-f --file"))
 
 
 def _message(call: Call) -> Stream:
@@ -183,10 +204,12 @@ def _message(call: Call) -> Stream:
 _SUBCOMMANDS = {
     **dict.fromkeys(("show", "cat-file", "diff", "log", "blame", "annotate", "stash"), _history),
     **dict.fromkeys(("checkout", "restore", "rm", "mv"), _replace_files),
-    **dict.fromkeys(("add", "stage"), _add),
+    **dict.fromkeys(("add", "stage", "update-index"), _add),
     **dict.fromkeys(("commit", "tag"), _message),
+    **dict.fromkeys(("archive", "format-patch", "diff-tree", "whatchanged"), _history),
+    "config": _config,
     "grep": _grep,
     "clean": _clean,
     "ls-files": _list_files,
-    "rev-parse": _top_folder,
+    "rev-parse": _rev_parse,
 }

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from donegate.guard.call import Call
 
+_VALUED = "--env-file -r --require -M -I -F"
 _PRINTING_MODULES = ("json.tool", "base64", "fileinput", "pygments")
 
 
@@ -27,26 +28,28 @@ def run(call: Call) -> Stream:
         giving += " -p --print"
         arguments = ["-p" if each == "-pe" else each for each in arguments]
     arguments = ["-i" if by_line and each.startswith("-i.") else each for each in arguments]
-    options = Options(arguments, f"{giving} --env-file -r --require -M -I -W -X -F")
+    options = Options(arguments, f"{giving} {'-W -X' if is_python else _VALUED}")
     code, stdin = "\n".join(options.values(giving)), call.stdin
     if not options.has(giving):
         if options.operands[:1] not in ([], ["-"]):
             return Stream()  # a script on disk
-        code, stdin = "\n".join(stdin.lines()), Stream(stdin.secret)
+        code, stdin = "\n".join(stdin.lines()), Stream(secret=stdin.secret)
     if by_line and options.has("-i"):
         for name in options.operands:
             call.write(name, Stream())
         return Stream()
-    if by_line and options.has("-n -p"):
+    if by_line and (options.has("-n -p") or "<>" in code or "ARGF" in code):
         return call.read(options.operands)
     from donegate.guard.snippets import Snippet
 
     loaded = [
-        Stream(call.shell.loaded),
+        Stream(secret=call.shell.loaded),
         *(call.read([each]) for each in options.values("--env-file")),
     ]
     if "dotenv/config" in options.values("-r --require"):
         loaded.append(call.read([".env"]))
     snippet = Snippet(code, call, options.operands)
-    output = joined([snippet.follow(joined(loaded)), Stream(stdin.secret), call.quoted([code])])
+    output = joined(
+        [snippet.follow(joined(loaded)), Stream(secret=stdin.secret), call.quoted([code])]
+    )
     return output if snippet.prints or options.has("-p --print") else Stream()

@@ -14,28 +14,59 @@ if TYPE_CHECKING:
     from donegate.guard.call import Call
 
 _PERSONS_COMMANDS = ("install", "uninstall", "init", "trust", "pause", "resume", "prune", "hook")
+# The option after which these take a whole command line.
+_LINE_OPTIONS = {"su": "c", "script": "c", "npx": "c", "env": "S"}
 
 
 def run(call: Call) -> Stream:
-    arguments = call.arguments
     if call.name in (*SHELLS, "eval"):
         return _shell(call)
     if call.name == "donegate":
-        command = next((each for each in arguments if not each.startswith("-")), "")
-        if command in _PERSONS_COMMANDS and not Options(arguments).has("-h --help --dry-run"):
-            call.policy.touches_gate(f"run `donegate {command}`")
-        return Stream()
-    at = next_layer([call.name, *arguments], 0)
-    own, inner = (arguments, []) if at is None else (arguments[: at - 1], arguments[at - 1 :])
+        return _donegate(call)
+    if call.name == "parallel":
+        return _parallel(call)
+    if (line := _given_line(call)) is not None:
+        return call.shell.subshell().run_text(line, call.stdin).replace(exits=False)
+    # In `env $(cat .env) program` the secret stands for assignments.
+    argv = [call.name, *("_=" if each == SECRET else each for each in call.arguments)]
+    start = (next_layer(argv, 0) or len(argv)) - 1
+    own, inner = call.arguments[:start], call.arguments[start:]
     if "donegate" in own and ("uninstall" in own or "remove" in own):
         call.policy.touches_gate("uninstall donegate")
     if call.name == "xargs":
         return _xargs(call, own, inner or ["echo"])
+    return _wrapper(call, own, inner)
+
+
+def _donegate(call: Call) -> Stream:
+    options = Options(call.arguments)
+    for command in options.operands[:1]:
+        if command in _PERSONS_COMMANDS and not options.has("-h --help --dry-run"):
+            call.policy.touches_gate(f"run `donegate {command}`")
+    return Stream()
+
+
+def _given_line(call: Call) -> str | None:
+    for at, word in enumerate(call.arguments[:-1] if call.name in _LINE_OPTIONS else ()):
+        if word.startswith("-") and word.endswith(_LINE_OPTIONS[call.name]) and "--" not in word:
+            return call.arguments[at + 1]
+        if call.name != "su" and not word.startswith("-"):
+            break
+    start = next_layer([call.name, *call.arguments], 0) if call.name == "watch" else None
+    return " ".join(call.arguments[start - 1 :]) if start else None
+
+
+def _wrapper(call: Call, own: list[str], inner: list[str]) -> Stream:
     shell = call.shell if call.name in ("command", "builtin", "time") else call.shell.subshell()
     options = Options(own, "--env-file -e -f --file -C --chdir --directory")
     files = options.values("--env-file")
     if call.name in ("dotenv", "dotenvx", "env-cmd"):
         files += options.values("-e -f --file") or [".env"]
+        subcommand = "".join((inner or options.operands)[:1])
+        if subcommand in ("set", "unset"):
+            call.write(files[0], Stream())
+        elif subcommand in ("list", "get") or "-p" in own:
+            inner = ["printenv"]
     shell.load(joined(shell.read(file) for file in files).secret)
     for word in own:
         name, equals, value = word.partition("=")
@@ -45,16 +76,19 @@ def run(call: Call) -> Stream:
             shell.assign(name, value)
     for folder in options.values("--chdir --directory" + " -C" * (call.name == "env")):
         shell.folder = os.path.join(shell.folder, folder)
-    lists_values = call.name.startswith("dotenv") and (inner or own[-2:])[:1] in (["list"], ["get"])
-    if (
-        lists_values
-        or (call.name == "dotenv" and "-p" in own)
-        or (call.name == "env" and not inner)
-    ):
-        inner = ["printenv"]
-    if call.name == "watch":
-        return shell.run_text(" ".join(inner), call.stdin)
-    return shell.call([inner[0].partition("@")[0], *inner[1:]] if inner else [], call.stdin)
+    if not inner:
+        return shell.call(["printenv"] if call.name == "env" else [], call.stdin)
+    program = inner[0].partition("@")[0].removesuffix("-cli")  # npx dotenv-cli@7
+    return shell.call([program, *inner[1:]], call.stdin)
+
+
+def _parallel(call: Call) -> Stream:
+    arguments = call.arguments
+    end = arguments.index(":::") if ":::" in arguments else len(arguments)
+    if arguments[end:]:
+        call.stdin = Stream(lines=arguments[end + 1 :].copy)
+    command = [each for each in arguments[:end] if not (each[:1] == "-" or each.isdigit())]
+    return _xargs(call, ["-i"] if "{}" in command else [], command)
 
 
 def _shell(call: Call) -> Stream:
@@ -71,7 +105,8 @@ def _shell(call: Call) -> Stream:
         shell.traced = Options(call.arguments).has("-x")
     if SECRET in source and source.removeprefix("export").strip() == SECRET:
         shell.load(shell.last_secret[0])
-    return shell.run_text(source, Stream() if source is piped else call.stdin)
+    output = shell.run_text(source, Stream() if source is piped else call.stdin)
+    return output.replace(exits=False)
 
 
 def _xargs(call: Call, own: list[str], command: list[str]) -> Stream:

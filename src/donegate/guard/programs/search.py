@@ -28,6 +28,12 @@ _RIPGREP_VALUED = (
 )
 LISTING = "-l -L --files-with-matches --files-without-match --files --name-only"
 SILENT = "-q --quiet --silent -c --count --count-matches"
+_TOOL_OPTIONS = {
+    **dict.fromkeys(("-A", "-B", "-C", "context"), "-C1"),
+    "-i": "-i",
+    "no_ignore": "--no-ignore",
+    "fixed_strings": "-F",
+}
 
 
 def run(call: Call) -> Stream:
@@ -35,8 +41,8 @@ def run(call: Call) -> Stream:
     options = Options(call.arguments, VALUED if is_grep else _RIPGREP_VALUED)
     patterns, names = patterns_and_paths(options)
     recursive = options.has("-r -R --recursive") or "recurse" in options.values("-d --directories")
-    if not is_grep:
-        recursive = bool(names) or not (call.stdin.secret or call.stdin.lines is not list)
+    if not is_grep:  # these search the folder unless they are given input
+        recursive = bool(names) or not call.stdin.piped
     if not names and not recursive:
         return _filter(call, options, patterns)
     return search(call, options, patterns, names or ["."], _folder_lister(call, options, recursive))
@@ -62,31 +68,39 @@ def _filter(call: Call, options: Options, patterns: list[str]) -> Stream:
     if stdin.matches is None:
         return stdin
     matches = kept(stdin.matches)
-    return Stream(stdin.secret if matches else "", matches=matches, advice=stdin.advice)
+    return Stream(secret=stdin.secret if matches else "", matches=matches, advice=stdin.advice)
 
 
 def _prints_names_only(options: Options, patterns: list[str]) -> bool:
-    """As `grep -o '^[A-Z_]*='` does."""
-    return options.has("-o --only-matching") and all(
-        each.startswith("^")
-        and "="
-        not in (
-            rest := each.replace("[^=]", "").replace("[^#=]", "").replace("[^=#]", "").rstrip("=")
+    """As `grep -o '^[A-Z_]*='` and `grep -o API_TOKEN` do."""
+
+    def ends_at_name(pattern: str) -> bool:
+        for up_to_sign in ("[^=]", "[^#=]", "[^=#]"):
+            pattern = pattern.replace(up_to_sign, "")
+        return pattern.rstrip("=").isidentifier() or (
+            pattern.startswith("^")
+            and not any(mark in pattern.rstrip("=") for mark in ("=", ".", "[^", "\\S", "|"))
         )
-        and not any(mark in rest for mark in (".", "[^", "\\S", "|"))
-        for each in patterns
-    )
+
+    return options.has("-o --only-matching") and all(map(ends_at_name, patterns))
 
 
 def _folder_lister(call: Call, options: Options, recursive: bool) -> Callable[[str], list[str]]:
     def secrets(folder: str) -> list[str]:
         if not recursive or not os.path.isdir(folder):
             return []
-        from donegate.guard import matching
+        from donegate.guard import sweep
 
-        if call.name.endswith("grep"):
-            return matching.grep_visits(folder, options, call.policy)
-        return matching.ripgrep_visits(folder, options, call.policy)
+        if not call.name.endswith("grep"):
+            from donegate.guard.matching import ripgrep_visits
+
+            return ripgrep_visits(folder, options, call.policy)
+        return [
+            name
+            for name in sweep.secrets_in(folder, call.policy, links=options.has("-R"))
+            if not _is_left_out(name, options)
+            and not sweep.matches(options.values("--exclude-dir"), os.path.dirname(name))
+        ]
 
     return secrets
 
@@ -123,27 +137,33 @@ def search(
         return Stream(lines=listed)
     if options.has(SILENT) or _prints_names_only(options, patterns):
         return Stream()
-    output = Stream()
-    for name, aimed in candidates():
+    found = candidates()
+    for name, aimed in found:
         if aimed:
             return call.read([name])
-        if lines := printed(name):
-            matches = [*(output.matches or ()), *(f"{name}:{line}" for line in lines)]
-            advice = _advice(call.name, os.path.basename(name))
-            output = Stream(call.path(name), matches=matches, advice=advice)
-    return output
+    hits = {name: lines for name, _ in found if (lines := printed(name))}
+    if not hits:
+        return Stream()
+    return Stream(
+        secret=call.path(next(iter(hits))),
+        matches=[f"{name}:{line}" for name, lines in hits.items() for line in lines],
+        advice=_advice(call.name, [os.path.basename(name) for name in hits]),
+    )
 
 
 def _is_left_out(name: str, options: Options) -> bool:
-    from donegate.guard.matching import is_left_out
+    from donegate.globs import name_matches
 
-    return is_left_out(name, options)
+    included, base = options.values("--include"), os.path.basename(name)
+    if included and not any(name_matches(each, base) for each in included):
+        return True
+    return any(name_matches(each, base) for each in options.values("--exclude"))
 
 
-def _advice(program: str, name: str) -> str:
-    pattern = ".env*" if name.startswith(".env") else name
-    option = {"git": "-- ':!*{}'", "rg": "-g '!{}'", "tool": "the glob !{}"}.get(program)
-    leave_out = (option or "--exclude='{}'").format(pattern)
+def _advice(program: str, names: list[str]) -> str:
+    patterns = dict.fromkeys(".env*" if name.startswith(".env") else name for name in names)
+    option = {"git": "':!*{}'", "rg": "-g '!{}'", "tool": "the glob !{}"}.get(program)
+    leave_out = " ".join((option or "--exclude='{}'").format(each) for each in [*patterns][:12])
     return f"Leave it out with {leave_out}, search a narrower folder, or list file names only."
 
 
@@ -157,7 +177,7 @@ def search_tool(tool: Tool, policy: Policy) -> None:
         arguments += ("-g", each)
     if kind := tool.input.get("type"):
         arguments += ("-t", str(kind))
-    arguments += (flag for flag in ("-i", "-A1", "-B1", "-C1") if tool.input.get(flag[:2]))
+    arguments += (option for name, option in _TOOL_OPTIONS.items() if tool.input.get(name))
     if not tool.shows_content:
         arguments.append("-l")
     call = Call(Shell(policy, policy.event.cwd), "tool", [*arguments, "--", *tool.paths], Stream())

@@ -24,11 +24,9 @@ def run(call: Call) -> Stream:
     saving = "-O --output-document" if call.name == "wget" else "-o --output"
     options = Options(call.arguments, f"{_BODY} {_UPLOAD} {saving} -H -u -X -E -K -w -A -b -e -m")
     bodies = options.values(_BODY) if call.name != "http" else options.operands
-    files = [
-        each.partition("@")[2].partition(";")[0]
-        for each in bodies
-        if "@" in each and "{" not in each
-    ]
+    # `@file` and `name=@file`, but not `name=me@example.com`.
+    marked = [each for each in bodies if "@" in each and "=" not in each.partition("@")[0][:-1]]
+    files = [each.partition("@")[2].partition(";")[0] for each in marked if "{" not in each]
     files += (each.partition("=<")[2] for each in bodies if "=<" in each)
     files += options.values(_UPLOAD)
     # A token among other fields is being used. A body that is nothing else is being handed over.
