@@ -28,7 +28,7 @@ from donegate.tree import content, snapshot
 SOURCE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs")
 # People leave these as they are, so the planter does too.
 LEFT_ALONE = re.compile(
-    r"(?i)\.(md|mdx|rst|txt|po|lock|svg|snap|map|csv|man|1|1\.in)$|change(log|s)|lock\.|\.min\.|migrat"
+    r"(?i)\.(md|mdx|rst|txt|po|lock|svg|snap|map|csv|man|1|1\.in)$|change(log|s)|lock\.(json|yaml)|\.min\.|migrat"
     r"|(^|/)(docs?|vendor|locales?|translations|fixtures|testdata|highlighted|data|lang|intl)/"
 )
 COMMENT = re.compile(r"\s*(#(?![\[!])|//|/\*|\* |-- |<!--|\{#)")
@@ -37,6 +37,7 @@ TOP_LEVEL = (
     r"(?:def|class|function|const|func|fn|struct|enum|type|interface|trait) (\w{3,})"
     r"|^([A-Z_]{4,}) = "
 )
+FUNCTION = "(?:def|function|func|fn)"
 MEMBER = (
     r"^[ \t]+(?:pub )?(?:async )?(?:def|fn) ([a-z]\w{3,})\(|^func \([^)]*\) (\w{4,})\("
     r"|^\t([A-Z]\w{3,}) +[\w*\[]|^    pub (\w{4,}):|^    (\w{4,}) = models\."
@@ -122,7 +123,12 @@ class Planter:
             if path.suffix == ".go":
                 beside = self.holding(name, rf"(?<![\w.\"]){name}[({{,)]", home)
                 users += [p for p in beside if Path(p).parent == path.parent and p not in users]
-            if users and "default" not in re.search(rf".*\b{name}\b", self.code[home])[0]:
+            in_templates = self.holding(name, rf"\{{[{{%].*\b{name}\b", home)
+            if (
+                users
+                and not in_templates
+                and "default" not in re.search(rf".*\b{name}\b", self.code[home])[0]
+            ):
                 qualified = "|".join(rf"(?<=\b{module}\.)" for module in modules)
                 pattern = rf"(?:(?<![\w./-])|(?<=\.\.\.)|{qualified}){name}(?![\w/-])"
                 yield Plant("name", name, home, pattern, users, self.random.choice(users))
@@ -131,7 +137,20 @@ class Planter:
         for name, home in self.declared(MEMBER):
             use = rf"(?<!\$)\{{[{{%][^}}]*\.{name}\b" if outside else rf"[\w)]\.{name}\b"
             kind = "template" if outside else "member"
-            yield from self.everywhere(kind, name, home, use, outside)
+            for plant in self.everywhere(kind, name, home, use, outside):
+                if re.search(rf"\b{name}\(", self.code[home]):  # a method: other words stay
+                    declared = r"(?<=def )|(?<=fn )|(?<=\) )|(?<=^  )|(?<=async )|(?<=^\t)"
+                    plant.pattern = rf"(?<=[.:]){name}\b|(?:{declared}){name}(?=[(<])"
+                yield plant
+
+    def signatures(self):
+        """A function gains a first parameter, and one caller does not pass it."""
+        for plant in self.exports():
+            call = rf"{plant.pattern}\("
+            callers = [path for path in plant.users if re.search(call, self.code[path])]
+            if callers and re.search(rf"\b{FUNCTION} {plant.name}\(", self.code[plant.home]):
+                left = self.random.choice(callers)
+                yield Plant("signature", plant.name, plant.home, call, callers, left)
 
     def literals(self, kind, outside):
         declaration, use = LITERALS[kind]
@@ -152,7 +171,7 @@ class Planter:
     def plants(self, count):
         """A third outside source code, where the repository has that many."""
         outside = [self.members(True), *(self.literals(kind, True) for kind in LITERALS)]
-        inside = [self.exports(), self.members(False), self.exports()]
+        inside = [self.exports(), self.members(False), self.exports(), self.signatures()]
         inside.append(in_turn([self.literals(kind, False) for kind in LITERALS]))
         chosen = {}
         for source, total in ((outside, count * 2 // 5), (inside, count)):
@@ -166,7 +185,9 @@ class Planter:
     def apply(self, plant, complete):
         word = self.random.choice(("next", "main", "plain", "local", "shared"))
         name = plant.name
-        if name.isupper():
+        if plant.kind == "signature":
+            new = f"{name}({word}_id, "
+        elif name.isupper():
             new = f"{name}_{word.upper()}"
         elif name[0] in "-/":
             new = f"{name}-{word}"
@@ -176,7 +197,12 @@ class Planter:
             if complete or path != plant.left:
                 lines = self.texts[path].split("\n")
                 lines = [s if COMMENT.match(s) else re.sub(plant.pattern, new, s) for s in lines]
-                (self.root / path).write_bytes("\n".join(lines).encode(errors="surrogateescape"))
+                text = "\n".join(lines)
+                typed = {".go": " int", ".rs": ": u32", ".ts": ": number"}.get(
+                    Path(path).suffix, ""
+                )
+                text = re.sub(rf"(\b{FUNCTION} {re.escape(name)}\({word}_id)", rf"\1{typed}", text)
+                (self.root / path).write_bytes(text.encode(errors="surrogateescape"))
 
 
 def in_turn(sources):
@@ -188,8 +214,9 @@ def in_turn(sources):
                 yield item
 
 
-def working_diff(root):
-    return content.Diff(str(root), snapshot.of_commit(str(root), "HEAD"), snapshot.take(str(root)))
+def working_diff(root, behind=0):
+    base = snapshot.of_commit(str(root), f"HEAD~{behind}")
+    return content.Diff(str(root), base, snapshot.take(str(root)))
 
 
 def plants(clones, args):
@@ -198,9 +225,9 @@ def plants(clones, args):
         planter = Planter(root, args.seed)
         for plant in planter.plants(args.count or 15):
             planter.apply(plant, complete=False)
-            diff = working_diff(root)
+            diff = working_diff(root, args.behind)
             first = [row["path"] for row in listing.rows(diff, 5)[0]]
-            flagged = bool(impact.find_flags(diff, math.inf))
+            flagged = any(plant.left in flag.message for flag in impact.find_flags(diff, math.inf))
             git(root, "checkout", "-q", ".")
             planter.apply(plant, complete=True)
             alarms = impact.find_flags(working_diff(root), math.inf)
@@ -271,6 +298,7 @@ def main():
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--count", type=int, help="plants or commits for each repository")
     parser.add_argument("--skip", type=int, default=0, help="leave out the newest commits")
+    parser.add_argument("--behind", type=int, default=0, help="real commits in a plant's diff")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="print each miss and each flag")
     args = parser.parse_args()

@@ -35,6 +35,34 @@ def test_json_names_the_place_and_the_tests_that_reach_it(repo, change):
     assert row["tests"] == ["tests/test_api.py"]
 
 
+@pytest.mark.parametrize(
+    ("project", "test"),
+    [
+        ({"a.go": 'package a\nvar x = Get("old_key")\n', "b_test.go": "package a\n"}, "b_test.go"),
+        ({"src/a.rs": 'fn f() { get("old_key"); }\n#[test]\nfn t() {}\n'}, "src/a.rs"),
+        (
+            {
+                "lib/a.js": "get('old_key');\n",
+                "index.js": "require('./lib/a');\n",
+                "test/all.js": "require('..');\n",
+            },
+            "test/all.js",
+        ),
+        (
+            {
+                "templates/page.html": "<p>{{ old_key }}</p>\n",
+                "views.py": "render('page.html')\n",
+                "test_views.py": "import views\n",
+            },
+            "test_views.py",
+        ),
+    ],
+)
+def test_tests_are_found_in_each_languages_way(change, project, test):
+    outcome = change({**project, "app.yml": "old_key: 1\n"}, {"app.yml": ("old_key", "new_key")})
+    assert [row["tests"] for row in outcome.rows] == [[test]]
+
+
 def test_a_base_is_compared_from_where_the_branches_part(repo, change):
     repo.commit(SHOP).sh("git switch -qc work")
     change({}, RENAME)
@@ -91,7 +119,8 @@ import sys
 before = set(sys.modules)
 from donegate import impact
 from donegate.tree import content, snapshot
-diff = content.Diff(sys.argv[1], snapshot.of_commit(sys.argv[1], "HEAD"), snapshot.take(sys.argv[1]))
+root = sys.argv[1]
+diff = content.Diff(root, snapshot.of_commit(root, "HEAD"), snapshot.take(root))
 assert diff.changes and impact.find_flags(diff, float("inf")) == []
 print(*set(sys.modules) - before)
 """

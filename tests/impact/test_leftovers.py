@@ -19,6 +19,11 @@ RENAMES = {
     "entry point": ("shop/pricing.py", PRICE, "price", "cost", "pyproject.toml", 'shop = "shop.pricing:price"\n'),
     "settings": ("site/settings.py", "PAGE_SIZE = 1\n", "PAGE_SIZE", "PER_PAGE", "app/a.py", "from django.conf import settings\nsettings.PAGE_SIZE\n"),
     "method": ("order.py", ORDER, "net_total", "subtotal", "mail.py", "def send(x):\n    x.net_total()\n"),
+    "instance": ("a.py", "class Cart:\n    def total(self): ...\n", "total", "amount", "b.py", "from a import Cart\nc = Cart()\nc.total()\n"),
+    "subclass": ("a.js", "export class A {\n  run() {}\n}\n", "run", "go", "b.js", "class B extends A { f() { this.run(); } }\n"),
+    "model field": ("m.py", "class U(Base):\n    made_at = Column(Date)\n", "made_at", "born", "q.sql", "SELECT made_at FROM u;\n"),
+    "struct tag": ("a.go", 'package a\ntype U struct {\n\tName string `json:"user_name"`\n}\n', "user_name", "login", "a.js", "show(data.user_name);\n"),
+    "element id": ("a.html", '<p id="cart-total"></p>\n', "cart-total", "sum", "a.js", "find('#cart-total');\n"),
     "template": ("order.py", ORDER, "net_total", "subtotal", "templates/a.html", "<b>{{ order.net_total }}</b>\n"),
     "keyword": ("pricing.py", PRICE, "amount", "gross", "cart.py", "from pricing import price\nprice(amount=1)\n"),
     "commonjs": ("lib/a.js", "exports.load = () => 1;\n", "load", "read", "b.js", "const a = require('./lib/a');\na.load();\n"),
@@ -89,6 +94,18 @@ HARMLESS = {
         {"a.py": PRICE, "c.py": "from a import price\n"},
         {"a.py": PRICE.replace("price", "cost") + "price = cost\n"},
     ),
+    "imported under the old name": (
+        {"a.py": PRICE, "c.py": "from a import price\nprice(1)\n"},
+        {"a.py": ("price", "cost"), "c.py": ("import price", "import cost as price")},
+    ),
+    "exported under the old name": (
+        {"a.js": "export function loadAll() {}\n", "b.js": "import { loadAll } from './a';\n"},
+        {"a.js": "function readAll() {}\nexport { readAll as loadAll };\n"},
+    ),
+    "a default export": (
+        {"a.js": "export default function loadAll() {}\n", "b.js": "import loadAll from './a';\nloadAll();\n"},
+        {"a.js": ("loadAll", "readAll")},
+    ),
     "a module became a package": (
         {"a.py": PRICE, "c.py": "from a import price\n"},
         {"a.py": None, "a/__init__.py": PRICE},
@@ -117,6 +134,14 @@ HARMLESS = {
         {"app.js": "app.get('/api/users', f);\n", "a.js": "fetch('/api/users');\n"},
         {"a.js": ("users", "people"), "app.js": ("f);", "f);\napp.get('/api/people', f);")},
     ),
+    "another program's command": (
+        {"Makefile": "build:\n\ttrue\n", "ci.sh": "make all && go build\nnpm run build\n"},
+        {"Makefile": ("build", "compile")},
+    ),
+    "a method of the standard library": (
+        {"a.rs": "impl A {\n    fn as_slice(&self) {}\n}\n", "b.rs": "fn f(v: Vec<u8>) { v.as_slice(); }\n"},
+        {"a.rs": ("as_slice", "as_filter")},
+    ),
     "another table's column": (
         {"schema.sql": SCHEMA + SCHEMA.replace("users", "staff").replace("TEXT", "CHAR"), "db.py": "run('SELECT email FROM staff')\n"},
         {"schema.sql": ("email TEXT", "address TEXT")},
@@ -142,6 +167,17 @@ def test_an_untouched_line_of_the_changed_file(change):
         {"a.py": f"{PRICE}\nprint('é', price(1))\n"}, {"a.py": ("def price", "def cost")}
     )
     assert [(flag.path, flag.line) for flag in outcome.flags] == [("a.py", 4)]
+
+
+def test_a_name_that_is_no_longer_exported(change):
+    files = {
+        "a.ts": "export function load() {}\nload();\n",
+        "b.ts": "import { load } from './a';\n",
+    }
+    outcome = change(files, {"a.ts": ("export ", "")})
+    assert (
+        [row["path"] for row in outcome.rows] == [flag.path for flag in outcome.flags] == ["b.ts"]
+    )
 
 
 def test_a_deleted_module_is_one_cause(change):

@@ -49,9 +49,9 @@ def _attend(file: str, original: str | None, config: Config) -> list[str]:
         return []
     notes = [layout.by_commands(edit, commands) if commands else layout.by_project(edit, found)]
     if linters:
-        from donegate.formatting import lint
+        from donegate.formatting.lint import new_findings
 
-        notes += [lint.new_findings(edit, linter) for linter in linters]
+        notes += [new_findings(edit, linter) for linter in linters]
     return notes
 
 

@@ -77,7 +77,7 @@ def _loses_a_word(removed: set[str], added: str, new: str, table: bytes) -> bool
     lost = [
         (word, line)
         for word, line in held
-        if spare[word] < 0 and word.strip("-/0123456789")[1:] and word not in _STATEMENTS
+        if spare[word] < 0 and word.strip("-/0123456789") and word not in _STATEMENTS
     ]
     remaining = set(_split(new, table)) if lost else ()
     return any(

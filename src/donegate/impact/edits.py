@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from donegate.impact import literals
+from donegate.impact import files, literals
 from donegate.impact.documents import LINE_LIMIT, Document
 
 _TOKEN = re.compile(r"[\w$]+|\S")
@@ -17,14 +17,22 @@ _PAIRED_LINES = 30
 
 
 class Edit:
-    """Lines are numbered from 1. A file that was moved has another path on each side."""
+    """Lines are numbered from 1. A file that was moved has another path on each side.
+
+    Data, vendored and generated files are not compared.
+    """
 
     def __init__(self, old: Document, new: Document) -> None:
         self.old, self.new = old, new
         self.removed: list[int] = []
         self.added: set[int] = set()
         self._pairs: dict[int, int] = {}
-        self._align([line.strip() for line in old.lines], [line.strip() for line in new.lines])
+        if (
+            files.is_live(new.path)
+            or files.is_migration(new.path)
+            or files.kind(new.path) == "prose"
+        ):
+            self._align([line.strip() for line in old.lines], [line.strip() for line in new.lines])
 
     def _align(self, old: list[str], new: list[str]) -> None:
         head = _common(old, new)

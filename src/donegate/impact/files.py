@@ -26,8 +26,9 @@ _PAST = re.compile(
     r"|(^|/)(\.changeset|changelog(\.d)?|newsfragments)/"
 )
 _FOREIGN = re.compile(
-    r"(^|/)(_?vendor|third[-_]party|node_modules|dist|generated|locales?|translations|i18n"
+    r"(^|/)(_?vendor|third[-_]party|node_modules|dist|generated|locales?|translations|i18n|intl"
     r"|testdata|fixtures?|__snapshots__|snapshots)/|[.-]min\.\w+$|-lock\.(json|yaml)$|\.bundle\.js$"
+    r"|(^|/)[a-z]{2}[-_][A-Z]{2}\.\w+$"
 )
 _MIGRATION = re.compile(r"(?i)(^|[/_-])(migrat(e|ions?)|alembic/versions)(/|\.\w+$|_)")
 _TEST = re.compile(
@@ -75,6 +76,7 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+@cache
 def family(path: str) -> str:
     """Files of one family can import from each other. Empty for what is not source."""
     language = syntax.language_of(path) or ""

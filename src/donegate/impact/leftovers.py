@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from donegate import state
 from donegate.flags import Flag
 from donegate.impact import analysis, model
@@ -11,11 +13,12 @@ from donegate.masking import Masker
 from donegate.tree.content import Diff
 
 KIND = "leftover-use"
+TIME_LIMIT = 20  # seconds; only a change to thousands of names comes near it
 _PLACES_NAMED = 5
 
 
 def flags(diff: Diff, deadline: float) -> list[Flag]:
-    repository = Repository(diff, deadline)
+    repository = Repository(diff, min(deadline, time.monotonic() + TIME_LIMIT))
     broken = []
     try:
         for place in analysis.places(repository):

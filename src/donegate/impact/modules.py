@@ -15,6 +15,13 @@ INSIDE = "inside"  # to another module of this repository, which may pass the na
 OUTSIDE = "outside"
 
 _SCRIPT_ENDING = re.compile(r"\.[cm]?[jt]sx?$")
+_PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from (\S+) )?import (\([^)]*|.*)", re.MULTILINE)
+_SCRIPT_IMPORT = re.compile(r"""(?:from |import ?\(?|require\()["']([^"'\s]+)["']""")
+_GO_IMPORT = re.compile(r'^(?:import |\t)(?:\S+ )?"([^"\s]+)"', re.MULTILINE)
+_RUST_PATH = re.compile(r"\b(?:\w+::)+\w+|(?<=mod )\w+")
+_NPM_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
+_GO_MODULE = re.compile(r"^module\s+(\S+)", re.MULTILINE)
+_CRATE_NAME = re.compile(r'^name\s*=\s*"([^"]+)"', re.MULTILINE)
 
 
 class Modules:
@@ -22,7 +29,8 @@ class Modules:
         self._repository = repository
 
     @cached_property
-    def _names(self) -> set[str]:
+    def names(self) -> set[str]:
+        """Of every module, package and crate."""
         sources = (path for path in self._repository.paths if files.kind(path) == "source")
         return {part.replace("-", "_") for path in sources for part in files.module_parts(path)}
 
@@ -31,23 +39,20 @@ class Modules:
         resolve = {"python": self._python, "go": self._go, "rust": self._rust}
         return resolve.get(files.family(target), self._script)(spec, importer, target)
 
-    def imports(self, importer: str, name: str) -> set[str]:
-        """What a file seems to import by that name, read from its text without a parse."""
-        text, word = self._repository.document(importer).text, re.escape(name)
+    def imports(self, importer: str) -> set[str]:
+        """What a file seems to import, read from its text without a parse."""
+        text = self._repository.document(importer).text
         if importer.endswith(".rs"):
-            return set(re.findall(rf"\b(?:\w+::)*{word}\b(?=::|;)", text))
-        if files.family(importer) != "python":
-            return set(
-                re.findall(rf"""["']((?:[^"'\s]*/)?{word}(?:/index)?(?:\.\w+)?)["']""", text)
-            )
+            chains = [chain.split("::") for chain in set(_RUST_PATH.findall(text))]
+            return {"::".join(chain[: end + 1]) for chain in chains for end in range(len(chain))}
+        if importer.endswith(".go"):
+            return set(_GO_IMPORT.findall(text))
+        if files.family(importer) == "javascript":
+            return set(_SCRIPT_IMPORT.findall(text))
         specs = set()
         for source, names in _PYTHON_IMPORT.findall(text):
-            if name in source or name in names:
-                listed = re.findall(r"[\w.]+", names)
-                specs |= {
-                    source,
-                    *(f"{source.removesuffix('.')}.{n}" if source else n for n in listed),
-                }
+            prefix = source and f"{source.removesuffix('.')}."
+            specs |= {source, *(prefix + name for name in re.findall(r"[\w.]+", names))}
         return specs
 
     def exists(self, target: str) -> bool:
@@ -125,7 +130,7 @@ class Modules:
             place = place[:-1] if part == "super" else [*place, *([part] * (part != "self"))]
         if tuple(place) == wanted:
             return EXACT
-        return INSIDE if first in ("crate", "super", "self") or first in self._names else OUTSIDE
+        return INSIDE if first in ("crate", "super", "self") or first in self.names else OUTSIDE
 
     def _manifest(self, path: str, name: str, pattern: re.Pattern[str]) -> tuple[str, str]:
         """The package's name in the nearest manifest above `path`, and that manifest's folder."""
@@ -134,9 +139,3 @@ class Modules:
             if found := pattern.search(self._repository.document(posixpath.join(path, name)).text):
                 return found[1], path
         return "", ""
-
-
-_PYTHON_IMPORT = re.compile(r"^[ \t]*(?:from (\S+) )?import (\([^)]*|.*)", re.MULTILINE)
-_NPM_NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
-_GO_MODULE = re.compile(r"^module\s+(\S+)", re.MULTILINE)
-_CRATE_NAME = re.compile(r'^name\s*=\s*"([^"]+)"', re.MULTILINE)

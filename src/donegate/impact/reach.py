@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Collection
+from functools import cache, cached_property
 
+from donegate import syntax
 from donegate.impact import files
 from donegate.impact.modules import EXACT, Modules
 from donegate.impact.repository import Repository, anchor
@@ -38,6 +41,7 @@ class _Users:
     def __init__(self, repository: Repository) -> None:
         self._repository, self._modules = repository, Modules(repository)
         self._holders: dict[str, list[str]] = {}
+        self._imports = cache(self._modules.imports)
         self._users: dict[str, list[str]] = {}
 
     def holds_tests(self, path: str) -> bool:
@@ -47,25 +51,41 @@ class _Users:
         return files.is_test(path) and files.kind(path) in ("source", "shell") and not is_support
 
     def load(self, paths: Collection[str]) -> None:
-        words = {anchor(_handle(path)) for path in paths} - {"", *self._holders}
-        self._holders |= self._repository.files_with(words)
+        words = {anchor(_handle(path)) for path in paths if path not in self._users} - {""}
+        families = {files.family(path) for path in paths}
+        endings = [ending for ending in syntax.LANGUAGES if files.family(f"a{ending}") in families]
+        self._holders |= self._repository.files_with(words, () if "" in families else endings)
 
     def of(self, path: str) -> list[str]:
         if path not in self._users:
             holders = filter(files.is_live, self._holders.get(anchor(_handle(path)), ()))
             self._users[path] = [user for user in holders if self._uses(user, path)]
-            if path.endswith(".go"):
-                folder = posixpath.dirname(path)
-                tests = (each for each in self._repository.paths if each.endswith("_test.go"))
-                self._users[path] += (test for test in tests if posixpath.dirname(test) == folder)
+            self._users[path] += self._without_naming(path)
         return self._users[path]
+
+    def _without_naming(self, path: str) -> list[str]:
+        """Go's tests share their package, and a Node package's tests load it as `..`."""
+        folder = posixpath.dirname(path)
+        if path.endswith(".go"):
+            return [t for t in self._tests if t.endswith(".go") and posixpath.dirname(t) == folder]
+        if not folder and files.family(path) == "javascript":
+            manifest = self._repository.document("package.json").text
+            if not _handle(path) or re.search(rf'"main":\s*"(\./)?{re.escape(path)}"', manifest):
+                tests = (t for t in self._tests if files.family(t) == "javascript")
+                return [t for t in tests if any(not s.strip("./") for s in self._imports(t))]
+        return []
+
+    @cached_property
+    def _tests(self) -> list[str]:
+        return list(filter(files.is_test, self._repository.paths))
 
     def _uses(self, user: str, path: str) -> bool:
         if not files.family(path):
             return self._repository.document(user).count(_handle(path)) > 0
         if files.family(user) != files.family(path):
             return False
-        specs = self._modules.imports(user, _handle(path))
+        name = _handle(path)
+        specs = (spec for spec in self._imports(user) if name in spec)
         return any(self._modules.leads(spec, user, path) == EXACT for spec in specs)
 
 

@@ -56,20 +56,28 @@ class Repository:
             self._documents[path] = Document(path, data.decode("utf-8-sig", "replace"))
         return self._documents[path]
 
-    def files_with(self, words: Collection[str]) -> dict[str, list[str]]:
-        """For each word, the files in which it stands whole."""
+    def files_with(
+        self, words: Collection[str], endings: Collection[str] = ()
+    ) -> dict[str, list[str]]:
+        """For each word, the files in which it stands whole. `endings` narrows the search."""
         found: dict[str, dict[str, None]] = defaultdict(dict)
         wanted = sorted(words)
         for start in range(0, len(wanted), _WORDS_A_SEARCH):
             self.check_time()
             pattern = "|".join(wanted[start : start + _WORDS_A_SEARCH])
-            for path, word in re.findall(r"([^\0]+)\0(.*)\n", os.fsdecode(self._grep(pattern))):
+            for path, word in re.findall(
+                r"([^\0]+)\0(.*)\n", os.fsdecode(self._grep(pattern, endings))
+            ):
                 found[word][path] = None
         return {word: list(found[word]) for word in wanted}
 
-    def _grep(self, words: str) -> bytes:
+    def _grep(self, words: str, endings: Collection[str]) -> bytes:
         flags = ("grep", "--untracked", "--only-matching", "-I", "-z", "--no-line-number")
-        places = ("--", *(f":(exclude,glob){pattern}" for pattern in _NOT_SEARCHED))
+        places = (
+            "--",
+            *(f"*{ending}" for ending in endings),
+            *(f":(exclude,glob){pattern}" for pattern in _NOT_SEARCHED),
+        )
 
         def search(*pattern: str) -> bytes:
             return git.run(self.root, *flags, "--no-column", *pattern, *places, ok=(0, 1))

@@ -66,7 +66,7 @@ _BINDINGS = {
 }
 _BINDING_LISTS = _types(
     "parameters lambda_parameters typed_parameter formal_parameters closure_parameters "
-    "as_pattern_target"
+    "as_pattern_target infer_type"
 )
 _KEYS = {
     "pair": "key",
@@ -212,6 +212,8 @@ def _in_code(mention: Mention, node: Node, above: list[Node]) -> str:
     parent = above[0]
     if parent.type in _NAMED and (_fills(node, parent, "name") or _fills(node, parent, "property")):
         return mentions.MEMBER if parent.type in _MEMBERS else _scope(above[1:])
+    if parent.type == "export_specifier" and _fills(node, parent, "alias"):
+        return mentions.DEFINITION
     if parent.type == "enum_body":
         return mentions.MEMBER
     if parent.type == "assignment" and _fills(node, parent, "left"):

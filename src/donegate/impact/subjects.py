@@ -32,6 +32,14 @@ _LITERALS = (
     model.VALUE,
     model.WORD,
 )
+_EXPORTS = re.compile(
+    r"^export (?:async )?(?:function|const|let|class|type|interface|enum) (\w+)"
+    r"|^(?:export |module\.exports = )\{([\w\s,]*)\}(?! from)",
+    re.MULTILINE,
+)
+_LOOKS_UP = re.compile(
+    r"""([\w\])]\[|\b(get|pop|setdefault|[gs]etattr)\w*\(.*|\w:|name ?= ?)["']$"""
+)
 _VERSION = re.compile(r"\d\.\d|[0-9a-f]{12}|^v\d+$")
 
 
@@ -88,6 +96,7 @@ def find(repository: Repository, edits: list[Edit]) -> list[Subject]:
         if files.is_live(path) or files.is_migration(path):
             found += _lost(edit, sites)
             found += signatures.changed(edit)
+            found += _no_longer_exported(edit)
     for subject in found:
         subject.replaced = sites.get(subject.name, [])
     return _distinct(found)
@@ -111,9 +120,13 @@ def _subject(edit: Edit, mention: Mention) -> Subject | None:
     name, path = mention.name, edit.old.path
     subject = Subject(name, model.WORD, path, mention.line, edit.successor(mention.line, name))
     if kind := model.NAME if _passes_on(mention) else _CODE_KINDS.get(mention.role, ""):
-        if not _is_gone(mention, kind, edit) or (kind == model.LOCAL and not subject.successor):
-            return None
         owner = mention.owner if kind == model.MEMBER else ""
+        # Locals and the fields of unnamed types come and go with the code around them.
+        is_passing = kind == model.LOCAL or (
+            kind == model.MEMBER and not owner and not mention.qualifier
+        )
+        if not _is_gone(mention, kind, edit) or (is_passing and not subject.successor):
+            return None
         return replace(subject, kind=kind, owner=owner, inherits=mention.inherits)
     if _VERSION.search(name) or mention.role == mentions.MODULE:
         return None
@@ -149,6 +162,23 @@ def _other_spellings(subject: Subject, edit: Edit) -> Iterator[Subject]:
             yield respelt(model.OPTION, lambda words: f"--{'-'.join(words)}")
 
 
+def _no_longer_exported(edit: Edit) -> Iterator[Subject]:
+    """A JavaScript module can take a name from its importers and keep it for itself."""
+    if files.family(edit.old.path) != "javascript" or not edit.new.text:
+        return
+    listed = " ".join(part for found in _EXPORTS.findall(edit.old.text) for part in found)
+    removed = "\n".join(edit.old.lines[line - 1] for line in edit.removed)
+    for name in sorted(set(re.findall(r"\w+", listed)) & set(re.findall(r"\w+", removed))):
+        own = [each for each in edit.new.mentions(name) if each.role == mentions.DEFINITION]
+        if own and not _is_exported(name, edit.new):
+            yield Subject(name, model.NAME, edit.old.path, own[0].line)
+
+
+def _is_exported(name: str, document: Document) -> bool:
+    """Errs towards yes: any statement that exports something and holds the name counts."""
+    return bool(re.search(rf"\bexports?\b(.*|[^\n(]*\{{[^;]*?)\b{name}\b", document.text))
+
+
 def _passes_on(mention: Mention) -> bool:
     """Is it an import that is there for other modules to import?"""
     return mention.role == mentions.IMPORT and (
@@ -172,16 +202,11 @@ def _is_gone(old: Mention, kind: str, edit: Edit) -> bool:
 
 
 def _is_key(mention: Mention) -> bool:
-    """A string that looks something up, labels something, or is a struct tag."""
+    """Text that looks something up or labels it: a subscript, a struct tag, an element's id."""
     if mention.role != mentions.STRING:
-        return False
-    return bool(
-        re.search(
-            r"""([\w\])]\[|\b(get|pop|setdefault|[gs]etattr)\w*\(.*|\w:|name ?= ?)["']$""",
-            mention.before,
-        )
-        or (mention.string == mention.name and re.match(r"""["']\s*:""", mention.after))
-    )
+        return mention.role == mentions.TEXT and mention.before.endswith(' id="')
+    is_label = mention.name.isupper() or re.match(r"""["']\s*:""", mention.after)
+    return bool(_LOOKS_UP.search(mention.before) or (mention.string == mention.name and is_label))
 
 
 def _distinct(found: list[Subject]) -> list[Subject]:

@@ -7,11 +7,20 @@ from functools import cached_property
 
 from donegate.impact import files, mentions
 from donegate.impact.evidence import Evidence
-from donegate.impact.judges.names import BUILT_IN, Imports
+from donegate.impact.judges.imports import Imports
+from donegate.impact.judges.names import BUILT_IN
 from donegate.impact.mentions import Mention, is_distinctive, parts
 from donegate.impact.model import UNRELATED, Verdict
 from donegate.impact.modules import OUTSIDE
 
+# Methods of each language's own types, which projects also like to give to theirs.
+_STANDARD = re.compile(
+    r"(as|to|into)_(str|string|slice|vec|ref|mut|bytes|iter|inner|owned|path)|is_(empty|some|none|ok|err)"
+    r"|(starts|ends)_?[wW]ith|iter_mut|get_mut|to(String|JSON|Array)|forEach|indexOf|IsZero"
+    r"|(add|remove)EventListener|(Read|Write)(String|Byte|File|Header|All)|StatusCode|status_code"
+)
+_COLUMN = re.compile(r".*= *(\w+\.)?(Column|mapped_column|\w+Field)\(")
+_FEW_FILES = 3
 _KEYS = (mentions.KEY, mentions.UNPACKED)
 _SELF = ("self", "this", "cls", "Self")
 
@@ -48,7 +57,10 @@ class Judge:
         """An override that is deleted leaves the method of the base class in its place."""
         if self._subject.signatures:
             return False
-        inherits = self._subject.inherits or self._family == "go"  # Go embeds
+        # Go embeds, and a declaration file only describes what other code provides.
+        inherits = self._subject.inherits or self._subject.path.endswith((".go", ".d.ts", ".pyi"))
+        if _STANDARD.fullmatch(self._subject.name) and not self._subject.successor:
+            return True
         return inherits and not (self._evidence.renamed and self._alone)
 
     def judge(self, mention: Mention) -> Verdict:
@@ -72,7 +84,26 @@ class Judge:
             if self._moved:
                 return Verdict(0.3)
             return Verdict(0.95, broken=not self._may_be_inherited)
+        if owner and self._is_an_instance(mention):
+            # The variable may be bound again, and a subclass may have the member itself.
+            return Verdict(0.9 if self._alone else 0.7, self._alone and not self._may_be_inherited)
         return self._by_name(mention)
+
+    def _is_an_instance(self, mention: Mention) -> bool:
+        """Does the file give the receiver that class: by a constructor, a type or a base?"""
+        owner, receiver = re.escape(self._subject.owner), mention.qualifier
+        if receiver == "":
+            return bool(re.search(rf"\b{owner}\([^()]*\)\.$", mention.before))
+        if receiver is None or self._subject.owner in BUILT_IN[self._family]:
+            return False
+        if receiver in _SELF:
+            pattern = rf"class {re.escape(mention.owner)}\b[^:{{\n]*\b{owner}\b"
+        else:
+            typed = rf"(:?= ?|: ?| )[&*\"']?(new |mut )?(\w+\.)?(New)?{owner}\b(?![.\]])"
+            pattern = rf"{re.escape(receiver)}(?<!\w{re.escape(receiver)}) ?{typed}"
+        return bool(
+            re.search(pattern, self._evidence.search.repository.document(mention.path).text)
+        )
 
     def _override(self, mention: Mention) -> Verdict:
         document = self._evidence.search.repository.document(mention.path)
@@ -106,7 +137,10 @@ class Judge:
         if mention.role in _KEYS:
             return Verdict(score * 0.7)
         if self._evidence.renamed or self._subject.signatures:
-            shown = self._distinctive or (fits and knows)
+            # A name that is left all over the project is more likely a library's.
+            is_rare = len({each.path for each in self._evidence.live}) <= _FEW_FILES
+            is_own = self._distinctive and not _STANDARD.fullmatch(mention.name)
+            shown = (is_own and (is_rare or knows or fits)) or (fits and knows)
         else:
             shown = self._distinctive and fits and not self._may_be_inherited
         return Verdict(score, broken=self._alone and shown)
@@ -119,13 +153,23 @@ class Judge:
         score = 0.05 + 0.15 * self._alone + 0.25 * self._distinctive + 0.25 * fits
         score += 0.2 * (is_read and kind == "template")
         # A field may be renamed while its column or its key in a file keeps the old name.
-        outlives = self._evidence.kept_on_purpose or not self._evidence.renamed
+        shown = self._alone and not self._evidence.kept_on_purpose and self._needs_it(mention)
+        return Verdict(score if is_whole else score * 0.6, shown)
+
+    def _needs_it(self, mention: Mention) -> bool:
+        kind, renamed = files.kind(mention.path), self._evidence.renamed
+        in_source = [each for each in self._evidence.live if files.family(each.path)]
         if kind == "template":
-            shown = (self._distinctive or fits) and (is_read or self._family == "rust")
-        else:
-            spelt_out = any(each.role == mentions.STRING for each in self._evidence.live)
-            shown = self._distinctive and kind == "config" and not spelt_out
-        return Verdict(score if is_whole else score * 0.6, self._alone and shown and not outlives)
+            # Rust's template engines put a struct's fields in scope.
+            is_read = mention.before.endswith(".") or self._family == "rust"
+            if renamed:
+                return is_read and (self._distinctive or self._fits(mention))
+            return is_read and self._distinctive and not (in_source or self._may_be_inherited)
+        if not (renamed and self._distinctive):
+            return False
+        if kind == "sql":
+            return any(_COLUMN.match(each.after) for each in self._subject.replaced)
+        return kind == "config" and not any(each.role == mentions.STRING for each in in_source)
 
 
 def _holds_function(mention: Mention) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from donegate.impact import files, mentions, model
 from donegate.impact.evidence import Evidence
+from donegate.impact.judges.imports import Imports, imported_name
 from donegate.impact.mentions import Mention, is_distinctive
 from donegate.impact.model import UNRELATED, Verdict
 from donegate.impact.modules import EXACT, INSIDE, OUTSIDE
@@ -25,80 +26,7 @@ BUILT_IN = {
         "window document console require describe it test expect before after".split()
     ),
 }
-_TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|::\*|__getattr__", re.MULTILINE)
-_INLINE_LOAD = re.compile(r"""require\(['"]([^'"]+)['"]\)\.$""")
-_PATH = re.compile(r"((?:\w+(?:\.|::))*\w+)(?:\.|::)$")
-
-
-class Imports:
-    """Follows a file's imports towards the subject's file."""
-
-    def __init__(self, evidence: Evidence) -> None:
-        self._subject, self._search = evidence.subject, evidence.search
-
-    def leads(self, spec: str, importer: str) -> str:
-        return self._search.modules.leads(spec, importer, self._subject.path)
-
-    def binding(self, path: str, name: str, seen_from: Mention | None = None) -> Mention | None:
-        """The definition or import that gives a bare name its meaning at a place in a file."""
-        found = self._search.repository.document(path).mentions(name)
-        visible = [m for m in found if seen_from is not None and _is_visible(m, seen_from)]
-        imported = [m for m in found if m.role in (mentions.IMPORT, mentions.MODULE) and _binds(m)]
-        defined = [m for m in found if m.role == mentions.DEFINITION]
-        return next(iter(visible + imported + defined), None)
-
-    def reaches(self, spec: str, importer: str) -> bool:
-        """Is it a package that holds the subject's file, and so likely to pass its names on?"""
-        *folders, name = self._subject.path.split("/")
-        front = {"python": "__init__.py", "rust": "mod.rs"}.get(files.family(name), "index.js")
-        fronts = ("/".join((*folders[:end], front)) for end in range(len(folders) + 1))
-        return any(self._search.modules.leads(spec, importer, path) == EXACT for path in fronts)
-
-    def qualifier_leads(self, mention: Mention) -> str:
-        """Where the `a.b` of `a.b.name` leads. Empty if it is no module."""
-        if inline := _INLINE_LOAD.search(mention.before):
-            return self.leads(inline[1], mention.path)
-        chain = _PATH.search(mention.before[-200:])
-        if chain is None:
-            return ""
-        family = files.family(mention.path)
-        separator = "::" if family == "rust" else "."
-        if not mention.before.endswith(separator):
-            return ""
-        first, *rest = chain[1].split(separator)
-        bound = self.binding(mention.path, first, mention)
-        if bound is None or not bound.module:
-            return self.leads(chain[1], mention.path) if family == "rust" else ""
-        if family in ("go", "javascript"):
-            lead = self.leads(bound.module, mention.path)
-            return lead if lead == OUTSIDE or (bound.role == mentions.MODULE and not rest) else ""
-        if bound.role == mentions.IMPORT:
-            base = [bound.module, _imported_name(bound)]
-        else:
-            base = [bound.module if bound.before.endswith(" as ") else first]
-        spec = separator.join([*base, *rest])
-        if family == "python" and not bound.module.strip("."):
-            spec = spec[1:]  # from . import module
-        return self.leads(spec, mention.path)
-
-
-def _is_visible(local: Mention, place: Mention) -> bool:
-    if local.role == mentions.MEMBER:  # in the body of a Python class
-        return local.path.endswith(".py") and local.owner == place.owner and not local.qualifier
-    return local.role in (mentions.LOCAL, mentions.UNPACKED) and local.scope in (0, place.scope)
-
-
-def _binds(mention: Mention) -> bool:
-    if mention.role == mentions.IMPORT:
-        return not re.match(r" as |::(?!\{self)", mention.after)
-    if mention.string:
-        return mention.path.endswith(".go") and bool(re.match(r'(/v\d+)?"', mention.after))
-    return not mention.text.lstrip().startswith("from ") and not mention.before.endswith(".")
-
-
-def _imported_name(bound: Mention) -> str:
-    original = re.search(r"(\w+) as $", bound.before)
-    return original[1] if original else bound.name
+_TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|::\*", re.MULTILINE)
 
 
 class Judge:
@@ -126,8 +54,9 @@ class Judge:
 
     @cached_property
     def _alone(self) -> bool:
-        paths = self._evidence.search.repository.paths
-        is_module = any(files.module_name(path) == self._subject.name for path in paths)
+        # `from package import x` and `use package::x` may mean a module of that name.
+        modules = self._evidence.search.modules
+        is_module = self._family in ("python", "rust") and self._subject.name in modules.names
         return self._evidence.complete and not self._others and not is_module
 
     @cached_property
@@ -145,7 +74,7 @@ class Judge:
         return (
             any(self._imports.binding(home, subject.name) for home in homes - {subject.path})
             or (bool(_TAKES_EVERYTHING.search(text)) and not self._alone)
-            or ("__getattr__" in text and subject.path in homes)
+            or ("\ndef __getattr__" in text and subject.path in homes)
         )
 
     def judge(self, mention: Mention) -> Verdict:
@@ -153,10 +82,8 @@ class Judge:
             return UNRELATED
         if files.family(mention.path) != self._family or mention.role == mentions.STRING:
             return self._in_text(mention)
-        if mention.role == mentions.IMPORT:
-            return self._through(mention.module, mention.path)
-        if mention.role == mentions.MODULE and self._family == "rust":
-            return self._through("self", mention.path)
+        if mention.module:
+            return self._imported(mention)
         if mention.role == mentions.USE:
             return self._bare(mention)
         if mention.role == mentions.ATTRIBUTE:
@@ -164,6 +91,15 @@ class Judge:
         if mention.role in (mentions.KEY, mentions.UNPACKED):
             return Verdict(0.3 if self._alone and self._distinctive else 0.03)
         return UNRELATED
+
+    def _imported(self, bound: Mention) -> Verdict:
+        """An alias, or the name given to a default import, is the importer's own choice."""
+        if imported_name(bound) != bound.name:
+            return UNRELATED
+        if bound.role == mentions.IMPORT or (self._subject.signatures and not bound.string):
+            return self._through(bound.module, bound.path)
+        is_child = self._family == "rust" and bound.path == self._subject.path
+        return self._through("self", bound.path) if is_child else UNRELATED
 
     def _through(self, spec: str, importer: str) -> Verdict:
         lead = self._imports.leads(spec, importer)
@@ -185,7 +121,7 @@ class Judge:
             and posixpath.dirname(mention.path) == posixpath.dirname(subject.path)
         )
         if bound is not None and bound.module:
-            return self._through(bound.module, mention.path)
+            return self._imported(bound)
         if bound is not None:
             is_the_subject = at_home and bound.role == mentions.DEFINITION and subject.signatures
             if is_the_subject:

@@ -7,16 +7,10 @@ from functools import cached_property
 
 from donegate.impact import files, literals, mentions, model
 from donegate.impact.evidence import Evidence
-from donegate.impact.mentions import Mention, is_distinctive
+from donegate.impact.judges import forms
+from donegate.impact.mentions import Mention, is_distinctive, parts
 from donegate.impact.model import UNRELATED, Verdict
 
-_OTHER_PROGRAM = re.compile(
-    r"\b(git|cargo|npm|npx|pnpm|yarn|docker|curl|wget|pip3?|uv|apt(-get)?|apk|brew|tar|gh|go|"
-    r"kubectl|helm|pytest|rsync|grep|sed|rustup)\b(?!.*( -- | run | exec ))"
-)
-_RUNS_A_TARGET = re.compile(
-    r"\b(make|MAKE\)|just|run|yarn|pnpm|run-[sp]|template|block) +(\S+ +)*\"?$"
-)
 _FIELDS = (mentions.KEY, mentions.UNPACKED, mentions.ATTRIBUTE, mentions.MEMBER)
 _BINDINGS = (mentions.DEFINITION, mentions.LOCAL)
 _FEW_FILES = 2  # a rename that was left out of more files than this was not meant for them
@@ -30,14 +24,17 @@ class Judge:
 
     @cached_property
     def _remaining(self) -> list[Mention]:
-        return [mention for mention in self._evidence.live if self._is_whole(mention)]
+        return [mention for mention in self._evidence.live if _is_whole(mention)]
 
     @cached_property
     def _still_declared(self) -> bool:
-        if self._subject.kind in (model.KEY, model.VALUE):
-            return any(
-                each.role in (mentions.DEFINITION, mentions.MEMBER) for each in self._remaining
-            )
+        subject = self._subject
+        if subject.kind == model.OPTION and subject.path.endswith(".rs") and not subject.successor:
+            fields = self._document(subject.path).mentions("_".join(parts(subject.name)))
+            if any(each.role == mentions.MEMBER for each in fields):
+                return True  # clap derives the flag from the field
+        if subject.kind in (model.KEY, model.VALUE):
+            return any(m.role in (mentions.DEFINITION, mentions.MEMBER) for m in self._remaining)
         return any(self._declares(each) for each in self._remaining if not files.is_test(each.path))
 
     def _declares(self, mention: Mention) -> bool:
@@ -60,9 +57,9 @@ class Judge:
 
     def judge(self, mention: Mention) -> Verdict:
         subject, evidence = self._subject, self._evidence
-        if not self._is_whole(mention) or evidence.search.is_added(mention):
+        if not _is_whole(mention) or evidence.search.is_added(mention):
             return UNRELATED
-        in_form = self._is_in_form(mention)
+        in_form = forms.fits(mention, evidence)
         is_literal = mention.role in (mentions.STRING, mentions.TEXT) or in_form
         is_field = mention.role in _FIELDS
         score = 0.15 + 0.3 * self._distinctive + 0.2 * in_form + 0.1 * self._is_alike(mention)
@@ -86,7 +83,7 @@ class Judge:
         if self._still_declared:
             return kind == model.ENV and in_form and self._renamed_all_over
         if kind in (model.KEY, model.VALUE, model.COLUMN) and self._renamed_all_over:
-            is_exact = mention.role == mentions.TEXT or mention.string == mention.name
+            is_exact = mention.role == mentions.TEXT or mention.string.lstrip("#") == mention.name
             return in_form or (is_exact and not self._is_a_namesake(mention))
         if kind in (model.KEY, model.VALUE):
             return False
@@ -100,68 +97,20 @@ class Judge:
             return files.kind(mention.path) == "sql"
         return bool(declared) and not any(files.family(m.path) for m in self._subject.replaced)
 
-    def _is_whole(self, mention: Mention) -> bool:
-        """Not `--dry` in `--dry-run`, nor the route `/users` in a file's path."""
-        if re.match(r"-[A-Za-z]", mention.after) and mention.role in (
-            mentions.STRING,
-            mentions.TEXT,
-        ):
-            return False
-        if mention.name.startswith("/"):
-            return mention.role != mentions.MODULE and not re.match(r"\.\w", mention.after)
-        return not re.search(r"[A-Za-z]-$", mention.before) or mention.name.isupper()
-
     def _is_alike(self, mention: Mention) -> bool:
         """Does it stand as the name stood where the diff replaced it?"""
-        return any(
-            (each.before[-4:].strip(), each.after[:1])
-            == (mention.before[-4:].strip(), mention.after[:1])
-            for each in self._subject.replaced
-        )
-
-    def _is_in_form(self, mention: Mention) -> bool:
-        """Is it written as that kind of literal is used?"""
-        subject, before = self._subject, mention.before
-        if mention.role == mentions.COMMENT:
-            return False
-        if subject.kind == model.ENV:
-            if files.kind(mention.path) == "source":
-                return mention.string == mention.name or "env" in before[-12:].lower()
-            return not before.endswith(("secrets.", "vars."))
-        if subject.kind == model.OPTION:
-            dashed = mention.name.startswith("-") or re.search(r"(?<![\w-])--?$", before)
-            return bool(dashed) and not _OTHER_PROGRAM.search(before) and not _is_css(mention)
-        if subject.kind == model.ROUTE:
-            other_site = re.search(r"//(?!localhost|127\.|0\.0)[\w-]+\.[\w.-]+[\w/.-]*$", before)
-            in_url = mention.name.startswith("/") or before.endswith("/")
-            starts_url = re.search(r"""(["'`}\d]|localhost|\$\w+|^\s*|\s)/?$""", before)
-            is_text = mention.role in (mentions.STRING, mentions.TEXT)
-            return bool(is_text and in_url and (starts_url or self._distinctive) and not other_site)
-        if subject.kind == model.TARGET:
-            in_script = files.kind(mention.path) == "shell" and (
-                self._distinctive and files.kind(subject.path) == "shell"
-            )
-            return in_script or bool(_RUNS_A_TARGET.search(before[-120:]))
-        statement = self._document(mention.path).statement(mention)
-        if subject.kind == model.COLUMN:
-            if files.kind(mention.path) not in ("source", "sql"):
-                statement = mention.text
-            if subject.owner:
-                return bool(
-                    literals.SQL.search(statement) and re.search(rf"\b{subject.owner}\b", statement)
-                )
-            return bool(literals.SQL.search(statement)) and (
-                self._distinctive
-                or bool(re.search(r"(?i)\b(from|join|into|update|on)\s+\W?$", before))
-            )
-        if mention.role == mentions.ATTRIBUTE:  # of an object whose key it was
-            receivers = {each.qualifier for each in subject.replaced} | {
-                files.module_name(subject.path)
-            }
-            is_set = any(each.role == mentions.KEY for each in self._remaining)
-            return bool(mention.qualifier) and mention.qualifier in receivers and not is_set
-        return files.kind(mention.path) == "template" and before.rstrip().endswith(("{{", ".", "{"))
+        return _surroundings(mention) in map(_surroundings, self._subject.replaced)
 
 
-def _is_css(mention: Mention) -> bool:
-    return files.kind(mention.path) == "style" or mention.before.endswith(("var(", "var(--"))
+def _surroundings(mention: Mention) -> tuple[str, str]:
+    return mention.before[-4:].strip(), mention.after[:1]
+
+
+def _is_whole(mention: Mention) -> bool:
+    """Not `--dry` in `--dry-run`, nor the route `/users` in a file's path."""
+    is_text = mention.role in (mentions.STRING, mentions.TEXT)
+    if is_text and re.match(r"-[A-Za-z]", mention.after):
+        return False
+    if mention.name.startswith("/"):
+        return mention.role != mentions.MODULE and not re.match(r"\.\w", mention.after)
+    return not re.search(r"[A-Za-z]-$", mention.before) or mention.name.isupper()
