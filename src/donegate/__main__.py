@@ -4,6 +4,8 @@ import sys
 
 
 def main() -> None:
+    # Some installers leave compiling to the first run. Without it, every hook would compile again.
+    sys.dont_write_bytecode = False
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv and "-h" not in sys.argv:
         from donegate import hook
 

@@ -7,6 +7,7 @@ from donegate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any, Literal
 
     EventKind = Literal[
@@ -58,6 +59,13 @@ class Host:
     def sandboxed(self) -> bool:
         """Does the agent's shell run under limits that a hook is free of?"""
         return False
+
+    def confine(self, command: str, folder: str, writable: Sequence[str]) -> list[str] | None:
+        """What to put before a program so that it runs in `folder` under the agent's limits.
+
+        It may also write to `writable`. None where the client offers no way.
+        """
+        return None
 
     def time_limit(self) -> float | None:
         """Seconds after which the client drops a stop hook's answer, if the settings say."""
@@ -114,6 +122,7 @@ class Answer(Record):
 
     action: Literal["none", "block", "ask"] = "none"  # to block a tool call denies it
     reason: str = ""  # why it blocks or asks
+    fault: bool = False  # it asks only because the gate failed, which must lock nobody out
     context: str = ""  # for the model, without blocking
     notice: str = ""  # for the person
     alert: str = ""  # for the person's terminal, to draw them back to it

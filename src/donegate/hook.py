@@ -52,8 +52,8 @@ def reply(source: BinaryIO, arguments: list[str], started: float) -> Reply:
 
 
 def _unreadable(error: Exception) -> Reply:
-    """With no event to go by, a block could repeat for ever. Exit 1 is only a warning."""
+    """With no event to go by, a block could repeat for ever. Some clients read exit 1 as one."""
     from donegate.gate import faults
 
     message = faults.unreadable_payload(error)
-    return fastjson.dumps({"systemMessage": message}), message, 1
+    return fastjson.dumps({"systemMessage": message}), message, 0

@@ -150,6 +150,7 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         self.end()
+        self._process.wait()
 
     @property
     def alive(self) -> bool:
@@ -181,7 +182,7 @@ class Child:
         )
 
     def end(self) -> None:
-        """Safe to call twice, and from any thread."""
+        """It never waits, so it is safe in a signal handler, in any thread, and twice."""
         try:
             _running.remove(self)
         except KeyError:
@@ -196,7 +197,6 @@ class Child:
                 _kill(pid)
         if self._process.stdin:
             self._process.stdin.close()
-        self._process.wait()
 
 
 def run(

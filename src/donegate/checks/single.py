@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from donegate.checks.runner import Job, Policy
+    from donegate.ledger.entry import CheckResult
 
 
 class CheckRun:
@@ -45,7 +46,7 @@ class CheckRun:
                 state="passed", passed=True, flaky=bool(flaky), failures=names
             )
         else:
-            job.result = result.replace(output=run.excerpt, log=run.log, **self._fault(run))
+            job.result = self._blamed(result.replace(output=run.excerpt, log=run.log), run)
 
     def record(self, key: str, snapshot: Snapshot) -> None:
         """Call it once the inputs are known to have held still during the run."""
@@ -100,36 +101,31 @@ class CheckRun:
             guard=self.policy.guard,
         )
 
-    def _fault(self, run: Run) -> dict[str, object]:
+    def _blamed(self, result: CheckResult, run: Run) -> CheckResult:
         """Whose failure it is."""
         removed = [change.path for change in self.diff.changes if not change.new]
         if run.missing_tool and not any(run.missing_tool.endswith(path) for path in removed):
-            return {
-                "state": "broken",
-                "note": f"{run.missing_tool} is not installed or not on PATH",
-            }
-        fault: dict[str, object] = {"state": "failed", "failures": run.results.failures}
+            note = f"{run.missing_tool} is not installed or not on PATH"
+            return result.replace(state="broken", note=note)
+        result = result.replace(state="failed", failures=run.results.failures)
         if not self.policy.blame or run.code is None:
-            return fault
+            return result
         from donegate.checks import blame
 
         found = blame.compare(self.diff, self.job.check, run, self.policy.deadline)
         if not found.compared:
             doubt = f"could not compare with the code before the request: {found.why_not}"
-            seen = set(found.old)
-            unsure = [each for each in run.results.failures if each not in seen]
-            return {
-                **fault,
-                "failures": unsure or run.results.failures,
-                "note": "; ".join(filter(None, (run.problem, doubt))),
-            }
+            return result.replace(note="; ".join(filter(None, (run.problem, doubt))))
         mine = set(self.policy.owed.get(self.job.check.name, ()))
-        if not run.results.failures and mine:  # with no single results, it is owed as a whole
+        if mine and not run.results.failures:  # with no single results, it is owed as a whole
             mine.update(found.old)
         new = [*found.new, *(failure for failure in found.old if failure in mine)]
-        old = [failure for failure in found.old if failure not in mine]
-        whose = "failed" if new or not old else "old"
-        caveat = (
-            {"note": found.may_hide, "may_hide": True} if getattr(found, "may_hide", "") else {}
+        return result.replace(
+            state="failed" if new or not found.old else "old",
+            failures=new,
+            old_failures=[failure for failure in found.old if failure not in mine],
+            compared=True,
+            may_hide=bool(found.may_hide),
+            note=found.may_hide or run.problem,
+            output=found.excerpt or run.excerpt,
         )
-        return {"state": whose, "failures": new, "old_failures": old, "compared": True, **caveat}

@@ -50,6 +50,7 @@ class Examination:
         self.mask = Masker(scope.root, scope.settings.guard).mask
         self.flags: list[Flag] = []
         self.ran_any = False
+        self._used_app: set[str] = set()
         self._reruns: dict[str, rights.Rerun] = {}
 
     def run(self, claimed: Sequence[RequirementResult]) -> list[RequirementResult]:
@@ -84,12 +85,15 @@ class Examination:
         try:
             # One run serves a check and a proof that are the same. A recorded pass does not.
             fresh = job and not job.result.cached and not job.result.affected and job.run
-            run = fresh or prover.run(rerun)
+            run = fresh or prover.run(rerun, self._confinement(rerun))
         except GateError as error:
             note, _, said = self.mask(str(error)).partition("\n")
             return result.replace(state="failed", note=note, output=said)
         own_run = len(prover.runs) > runs_before
-        return self._read(result.replace(ran=own_run, seconds=run.seconds if own_run else 0), run)
+        result = self._read(result.replace(ran=own_run, seconds=run.seconds if own_run else 0), run)
+        if result.state == "failed" and self._is_limited(rerun):
+            result.note += " (rerun under the client's sandbox)"
+        return result
 
     def _held_back(self, rerun: rights.Rerun) -> str:
         states = {name: job.result.state for name, job in self.jobs.items()}
@@ -99,9 +103,21 @@ class Examination:
             now == "pending" and rerun.check in (name, ALL_CHECKS) for name, now in states.items()
         ):
             return "its check is still running"
-        if not rerun.check and self.scope.host.sandboxed():
+        if (
+            self._is_limited(rerun)
+            and self.scope.host.confine(rerun.command, rerun.folder, ()) is None
+        ):
             return "not rerun: the gate cannot give it the limits of the agent's sandbox"
         return ""
+
+    def _is_limited(self, rerun: rights.Rerun) -> bool:
+        return not rerun.check and self.scope.host.sandboxed()
+
+    def _confinement(self, rerun: rights.Rerun) -> Sequence[str]:
+        if not self._is_limited(rerun):
+            return ()
+        reports = state.make_folder(state.path("running"))
+        return self.scope.host.confine(rerun.command, rerun.folder, [reports]) or ()
 
     def _read(self, result: RequirementResult, run: Run) -> RequirementResult:
         from donegate.proofs.rerun import unmet
@@ -133,7 +149,11 @@ class Examination:
             if result.state != "proved" or not rerun or rerun.check == ALL_CHECKS:
                 continue
             cwd = os.path.relpath(rerun.folder, diff.root)
-            if rerun.command in self._used_app or cwd.startswith(os.pardir):
+            if (
+                rerun.command in self._used_app
+                or cwd.startswith(os.pardir)
+                or self._is_limited(rerun)
+            ):
                 continue
             key = state.digest(rerun.command, cwd, list(result.expect))
             if key not in answers:

@@ -46,7 +46,9 @@ def answer(event: Event, error: Exception) -> Answer:
     with suppress(Exception):
         recording.post(event, None, root, "broken", fault)
     if event.kind == "before_tool":
-        return Answer(action="ask", reason=f"donegate could not check this call: {fault}")
+        return Answer(
+            action="ask", reason=f"donegate could not check this call: {fault}", fault=True
+        )
     return Answer(notice=f"donegate failed at {event.name}: {fault}")
 
 

@@ -40,7 +40,7 @@ class Hearing:
             self._skip("no tool call could have changed anything")
         else:
             try:
-                self._judge(self.root, with_claims, insist, slow)
+                self._judge_mending(self.root, with_claims, insist, slow)
             except Exception as error:
                 from donegate.gate import faults
 
@@ -62,6 +62,21 @@ class Hearing:
     def _skip(self, reason: str) -> None:
         self.verdict = Verdict(outcome="skipped", summary=reason)
 
+    def _judge_mending(self, root: str, with_claims: bool, insist: bool, slow: bool) -> None:
+        """Where stored snapshots are damaged, start afresh and judge as if no base was seen."""
+        from donegate.session import base
+        from donegate.tree import git, snapshot
+
+        try:
+            self._judge(root, with_claims, insist, slow)
+        except git.GitError as error:
+            if not error.is_lost_object:
+                raise
+            snapshot.forget(root)
+            base.drop_tree(self.request.journal, root, self.event.judged_agent)
+            self.memory.keep_unanswered(root, [])
+            self._judge(root, with_claims, insist, slow)
+
     def _judge(self, root: str, with_claims: bool, insist: bool, slow: bool) -> None:
         from donegate.gate import judge, scope
 
@@ -78,7 +93,7 @@ class Hearing:
         unanswered = self.memory.unanswered(root) if whole else []
         facts = judge.judge(found, self._policy(found, slow), unanswered)
         flags = memory.with_judgments(root, self.request.number(root, facts.flags))
-        self._decide(facts.replace(flags=flags), found.surely_its_own)
+        self._decide(facts.replace(flags=flags), found.base == "seen")
 
     def _deadline(self, slow: bool) -> float:
         if slow:
@@ -95,6 +110,7 @@ class Hearing:
         return Policy(
             deadline=self._deadline(slow),
             guard=self.settings.guard,
+            blame=scope.base != "unknown",
             owed=self.memory.owed(scope.root) if self.event.kind != "subagent_stop" else {},
             # Where the gate lets go anyway, the person gets the whole picture.
             fail_fast=self._blocks_left() > 0 and not any(c.blocked for c in scope.claims.values()),
@@ -106,14 +122,14 @@ class Hearing:
         allowed = 1 if self.event.kind == "task_completed" else gate.attempts
         return 0 if gate.mode == "observe" else allowed - self.request.blocks(self.judged)
 
-    def _decide(self, facts: decide.Facts, surely_its_own: bool) -> None:
+    def _decide(self, facts: decide.Facts, answers_for_flags: bool) -> None:
         assert self.root is not None
         earlier = self.request.decisions(self.judged)
         standing = decide.Standing(
             blocks_left=self._blocks_left(),
             told_of_fault=any(each["blocked"] and each["outcome"] == "broken" for each in earlier),
             asked=self.memory.asked(self.root) if self.event.kind == "stop" else None,
-            answers_for_flags=surely_its_own,
+            answers_for_flags=answers_for_flags,
         )
         obvious = (
             self.root == location.main_checkout(self.root) == location.find_root(self.event.cwd)

@@ -10,7 +10,7 @@ from donegate.events import Host
 from donegate.flags import Flag
 from donegate.record import Record
 from donegate.session import base as bases
-from donegate.session import history, ownership, trust
+from donegate.session import ownership, trust
 from donegate.tree import content, location, snapshot
 
 TYPE_CHECKING = False
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 class Scope(Record):
     diff: content.Diff  # from the tree without this agent's changes
+    base: str = "seen"  # as in `ownership.Work`
     settings: config.Config
     host: Host = Host()
     session: str = ""
@@ -31,7 +32,6 @@ class Scope(Record):
     asks_for_claims: bool = False  # only of the main agent, and only where it can be told
     is_list: bool = False
     look_for_flags: bool = True
-    surely_its_own: bool = True  # false where the gate saw no base, and so cannot blame the agent
     raised: Sequence[Flag] = ()  # for changes that no snapshot shows
 
     @property
@@ -72,11 +72,7 @@ def of_request(
     trusted: bool = False,
 ) -> Scope | Skip:
     """With `insist`, even an agent that changed nothing is judged. Raises GateError."""
-    agent = event.judged_agent
-    whole = event.kind == "stop"
-    claims = request.claims_of(agent) if with_claims else {}
-    insist = insist or request.must_be_judged(event, with_claims)
-    wrote = request.wrote_in(root, agent)
+    agent, whole = event.judged_agent, event.kind == "stop"
     taken = bases.load(request.journal, root, agent)
     setup = (taken and taken.setup) or source.find(root, event.cwd, location.main_checkout(root))
     if setup is None:
@@ -86,50 +82,29 @@ def of_request(
         return Skip(reason="the repository is not trusted; run `donegate trust`", notice=notice)
     if agent and not (taken and taken.tree):
         return Skip(reason="the subagent's changes cannot be told apart; the main agent answers")
+    claims = request.claims_of(agent) if with_claims else {}
     now = snapshot.take(root, new_outputs=_screenshots(root, claims))
-    work = ownership.of(root, taken, now, event.session, agent) if taken and taken.tree else None
+    work = ownership.in_request(request, root, taken, now, agent)
     raised = _script_edit(root, setup, work)
-    if work and (work.diff.changes or request.prompt_seen or agent):
-        diff, worked = work.diff, bool(work.diff.changes or (work.incoming and not agent) or raised)
-        setup = _after_pull(root, setup, work)
-    elif request.prompt_seen and not wrote:
-        diff, worked = content.Diff(root, now, now), False
-    else:
-        work = None
-        diff, worked = unpublished(root, now)
-        worked = worked or request.prompt_seen
-    if not (worked or insist):
-        why = "the tree is clean and published" if work is None else "this agent changed nothing"
-        return Skip(reason=why)
+    if not (work.is_any or raised or insist or request.must_be_judged(event, with_claims)):
+        seen = work.base == "seen"
+        return Skip(
+            reason="this agent changed nothing" if seen else "the tree is clean and published"
+        )
+    shown = with_claims and whole and request.prompt_seen
     return Scope(
-        diff=diff,
-        settings=setup.config,
+        diff=work.diff,
+        base=work.base,
+        settings=_after_pull(root, setup, work).config,
         host=event.host,
         session=event.session,
-        requirements={k: v for k, v in request.requirements.items() if whole or k in claims}
-        if with_claims and (request.prompt_seen or claims)
-        else {},
+        requirements={k: text for k, text in request.requirements.items() if shown or k in claims},
         claims=claims,
-        asks_for_claims=whole and with_claims and request.prompt_seen,
+        asks_for_claims=shown,
         is_list=request.is_list,
         look_for_flags=event.kind != "task_completed",  # a step may be half done on purpose
-        surely_its_own=work is not None,
         raised=raised,
     )
-
-
-def unpublished(root: str, now: snapshot.Snapshot) -> tuple[content.Diff, bool]:
-    """Where no base was seen: all that is not on the upstream yet, and whether that is any work."""
-    published = history.published(root)
-    start = published or history.last_commit(root)
-    changes = content.changes(root, start, now)
-    # The config on disk is the one in force here, so a change to it loosens nothing.
-    others = [c for c in changes if c.path.endswith((config.FILE_NAME, source.SCRIPT))]
-    made = ownership.by_checks(root, changes)
-    worked = len(changes) > len(made) or published is None
-    if others or made:
-        return content.Diff(root, content.overlay(root, start, [*others, *made]), now), worked
-    return content.Diff(root, start, now, changes), worked
 
 
 def _screenshots(root: str, claims: Mapping[str, Claim]) -> list[str]:
@@ -149,9 +124,9 @@ def _after_pull(root: str, setup: source.Setup, work: ownership.Work) -> source.
     return source.Setup(file=os.path.join(root, config.FILE_NAME), tables=parse.tables(data))
 
 
-def _script_edit(root: str, setup: source.Setup, work: ownership.Work | None) -> list[Flag]:
+def _script_edit(root: str, setup: source.Setup, work: ownership.Work) -> list[Flag]:
     """An ignored script, or the main checkout's, is outside the snapshot."""
-    if not setup.script_digest or work is None:
+    if not setup.script_digest or work.base != "seen":
         return []
     now = state.digest_bytes(state.read(setup.file))
     seen = (os.path.join(root, change.path) for change in (*work.diff.changes, *work.others))

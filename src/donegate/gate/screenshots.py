@@ -25,7 +25,7 @@ class Album:
     def __init__(self, scope: Scope, deadline: float) -> None:
         self.scope, self.deadline = scope, deadline
         self.crops = state.checkout_path(scope.root, "crops")
-        self._report = state.checkout_path(scope.root, f"seen.{state.unique_name()}.tmp")
+        self._report = state.path("running", f"{state.unique_name()}.seen")
         self.env = {evidence.REPORT_VARIABLE: self._report}
         self._scanned: dict[str, evidence.Evidence] = {}
 

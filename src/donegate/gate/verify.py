@@ -14,8 +14,8 @@ from donegate.events import Event, Host
 from donegate.gate import decide, judge, recording, scope, words
 from donegate.ledger.entry import Verdict
 from donegate.record import Record
-from donegate.session import memory
-from donegate.session.request import Request, latest_in
+from donegate.session import memory, ownership
+from donegate.session.request import Request, latest_in, mark_root
 from donegate.tree import content, git, location, snapshot
 
 TYPE_CHECKING = False
@@ -64,13 +64,21 @@ def run(folder: str, host: Host, shell_session: str, base: str | None) -> Result
     except GateError as error:
         facts = decide.Facts(fault=str(error))
         verdict = words.verdict(facts)
-    # The agent's own run is not the end of its request; only its stop is.
-    final = request is None or request.closed or not shell_session
-    if request:
-        request.add("verify")
+    # The agent's own run is part of its request, which only a stop ends. Any other stands alone.
+    if not shell_session:
+        event, request = event.replace(session="", client=""), None
+    if root:
+        mark_root(root)
     spent = time.monotonic() - started
     recording.post(
-        event, request, root, verdict.outcome, verdict.summary, verdict, final=final, seconds=spent
+        event,
+        request,
+        root,
+        verdict.outcome,
+        verdict.summary,
+        verdict,
+        final=request is None,
+        seconds=spent,
     )
     return Result(request=recording.describe(event, request, root), verdict=verdict, facts=facts)
 
@@ -105,7 +113,7 @@ def checkout(root: str, folder: str, host: Host, deadline: float) -> decide.Fact
     setup = source.find(root, folder, location.main_checkout(root))
     if setup is None:
         raise NothingToJudgeError(NO_CONFIG)
-    diff, _ = scope.unpublished(root, snapshot.take(root))
+    diff = ownership.unpublished(root, snapshot.take(root)).diff
     found = scope.Scope(diff=diff, settings=setup.config, host=host)
     facts = judge.judge(found, Policy(deadline=deadline, guard=found.settings.guard, blame=False))
     return facts.replace(flags=memory.with_judgments(root, _numbered(facts)))

@@ -52,19 +52,19 @@ class Prover:
     def __exit__(self, *details: object) -> None:
         self._server.__exit__(*details)
 
-    def run(self, proof: Rerun) -> execute.Run:
-        """Raises app.AppError."""
+    def run(self, proof: Rerun, prefix: Sequence[str]) -> execute.Run:
+        """`prefix` confines it. Raises app.AppError."""
         key = proof.command, proof.folder
         if key not in self.runs:
             needed = self._server.is_needed_by(*key)
-            run = None if needed else self._execute(proof.command, proof.folder)
+            run = None if needed else self._execute(proof.command, proof.folder, prefix)
             if run is None or (self.settings.app.start and _found_no_server(run)):
                 self.used_app.add(proof.command)
-                run = self._execute(self._server.aim(proof.command), proof.folder)
+                run = self._execute(self._server.aim(proof.command), proof.folder, prefix)
             self.runs[key] = run
         return self.runs[key]
 
-    def _execute(self, command: str, folder: str) -> execute.Run:
+    def _execute(self, command: str, folder: str, prefix: Sequence[str]) -> execute.Run:
         return execute.run(
             _QUIET_CURL + command if re.search(r"\bcurl ", command) else command,
             root=self.root,
@@ -72,6 +72,7 @@ class Prover:
             timeout=min(TIMEOUT, self.deadline - time.monotonic()),
             guard=self.settings.guard,
             env=self.env,
+            prefix=prefix,
         )
 
 

@@ -182,10 +182,6 @@ def record(root: str, key: str, results: Results, known: dict[str, Any]) -> None
     state.save(_file(root, key), known)
 
 
-def revoke(root: str, key: str) -> None:
-    state.remove(_file(root, key))
-
-
 def results(root: str, key: str) -> Results | None:
     from donegate.runs.results import Results
 

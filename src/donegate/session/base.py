@@ -75,3 +75,8 @@ def load(journal: session.Journal, root: str, agent: str) -> Base | None:
     tree, setup = saved["tree"], saved["setup"]
     parts = {"tree": tree and snapshot.Snapshot(**tree), "setup": setup and source.Setup(**setup)}
     return Base(**{**saved, **parts})
+
+
+def drop_tree(journal: session.Journal, root: str, agent: str) -> None:
+    if base := load(journal, root, agent):
+        state.save(journal.base_file(root, agent), base.replace(tree=None))

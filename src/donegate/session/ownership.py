@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from donegate import session, state
+from donegate import config, session, state
+from donegate.config import source
 from donegate.record import Record
 from donegate.session import base as bases
 from donegate.session import history
@@ -14,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from donegate.session.request import Request
     from donegate.tree.content import Change
 
 CLOCK_GRAIN = 10**7  # ns; the kernel stamps files from a clock that lags by up to a tick
@@ -31,12 +33,56 @@ class Call(Record):
 
 class Work(Record):
     diff: content.Diff  # from the tree without this agent's changes to the tree as it is
-    incoming: bool  # commits that existed already came in as well
-    others: Sequence[Change]  # what separates `diff.base` from the recorded base
+    is_any: bool  # also where commits that existed already came in, and nothing else
+    # "seen"; "upstream" where the gate saw none, so the changes may be the person's; or "unknown"
+    base: str = "seen"
+    others: Sequence[Change] = ()  # what separates `diff.base` from the recorded base
 
 
-def of(root: str, base: bases.Base, now: snapshot.Snapshot, session_id: str, agent: str) -> Work:
+def in_request(
+    request: Request, root: str, base: bases.Base | None, now: snapshot.Snapshot, agent: str
+) -> Work:
     """What the main agent and its subagents changed or, for a subagent, what it surely did."""
+    if base and base.tree:
+        work = _since(root, base, now, request.journal.session, agent)
+        if work.is_any or request.prompt_seen or agent:
+            return work
+    elif request.prompt_seen and not request.wrote_in(root):
+        return Work(diff=content.Diff(root, now, now), is_any=False)
+    work = unpublished(root, now)
+    return work.replace(is_any=True) if request.prompt_seen else work  # its base was lost
+
+
+def unpublished(root: str, now: snapshot.Snapshot) -> Work:
+    """All that is not on the upstream yet. With no upstream, there is taken to be work."""
+    published = history.published(root)
+    start = published or history.last_commit(root)
+    changes = content.changes(root, start, now)
+    made = by_checks(root, changes)
+    # The config on disk is the one in force here, so a change to it loosens nothing.
+    settings = [c for c in changes if c.path.endswith((config.FILE_NAME, source.SCRIPT))]
+    return Work(
+        diff=_without(root, start, now, changes, [*made, *settings]),
+        is_any=len(changes) > len(made) or published is None,
+        base="upstream" if published else "unknown",
+    )
+
+
+def _without(
+    root: str,
+    start: snapshot.Snapshot,
+    now: snapshot.Snapshot,
+    changes: list[Change],
+    others: list[Change],
+) -> content.Diff:
+    if not others:
+        return content.Diff(root, start, now, changes)
+    return content.Diff(root, content.overlay(root, start, others), now)
+
+
+def _since(
+    root: str, base: bases.Base, now: snapshot.Snapshot, session_id: str, agent: str
+) -> Work:
     assert base.tree is not None
     changes = content.changes(root, base.tree, now)
     incoming = history.brought_in(root, base, changes) if changes else []
@@ -45,11 +91,9 @@ def of(root: str, base: bases.Base, now: snapshot.Snapshot, session_id: str, age
     theirs = [c for c in calls if c.session != session_id or agent not in (session.MAIN, c.agent)]
     foreign = [change for change in changes if _is_foreign(root, change, agent, mine, theirs)]
     others = {change.path: change for change in (*incoming, *foreign, *by_checks(root, changes))}
-    if not others:
-        return Work(diff=content.Diff(root, base.tree, now, changes), incoming=False, others=())
-    without_mine = content.overlay(root, base.tree, others.values())
-    diff = content.Diff(root, without_mine, now)
-    return Work(diff=diff, incoming=bool(incoming), others=list(others.values()))
+    diff = _without(root, base.tree, now, changes, list(others.values()))
+    is_any = bool(diff.changes or (incoming and agent == session.MAIN))
+    return Work(diff=diff, is_any=is_any, others=list(others.values()))
 
 
 def by_checks(root: str, changes: list[Change]) -> list[Change]:
@@ -116,9 +160,9 @@ def _calls(root: str, base: bases.Base) -> list[Call]:
             )
         elif (call := running.pop(key, None)) and entry["time"] >= base.time * 10**9:
             calls.append(call.replace(end=entry["time"], paths=paths))
-    return calls + [call for call in running.values() if call.start >= _since(call, base)]
+    return calls + [call for call in running.values() if call.start >= _earliest(call, base)]
 
 
-def _since(call: Call, base: bases.Base) -> float:
+def _earliest(call: Call, base: bases.Base) -> float:
     """An edit takes no time, so one that began before the base and never ended was refused."""
     return base.time * 10**9 - (0 if call.paths else LONGEST_CALL)

@@ -145,7 +145,12 @@ def mark_latest(root: str, journal: session.Journal) -> None:
     pointer = {"session": journal.session, "request": journal.id}
     if state.load(file) != pointer:
         state.save(file, pointer)
-        state.write(state.checkout_path(root, "root"), root.encode(errors="surrogateescape"))
+        mark_root(root)
+
+
+def mark_root(root: str) -> None:
+    """So that retention can tell whose state a folder holds."""
+    state.write(state.checkout_path(root, "root"), root.encode(errors="surrogateescape"))
 
 
 def latest_in(root: str) -> Request | None:

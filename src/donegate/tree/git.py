@@ -37,6 +37,7 @@ _PRIVATE = (
     "index.skipHash=true",
     "status.showUntrackedFiles=all",  # the untracked cache serves only the configured mode
 )
+_LOST = ("corrupt", "is empty", "bad object", "bad tree", "unable to read", "unable to unpack")
 
 
 class GitError(GateError):
@@ -45,6 +46,11 @@ class GitError(GateError):
     def __init__(self, message: str, code: int | None = None) -> None:
         super().__init__(message)
         self.code = code
+
+    @property
+    def is_lost_object(self) -> bool:
+        """Something that a snapshot needs is damaged or gone, as after a power cut."""
+        return any(sign in str(self).lower() for sign in _LOST)
 
 
 def run(

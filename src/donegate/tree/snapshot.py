@@ -73,7 +73,8 @@ def forget(root: str) -> None:
     with _lock(root):
         state.remove(state.checkout_path(root, "index"))
         state.remove(state.checkout_path(root, "anchor.json"))
-        shutil.rmtree(state.checkout_path(root, "objects"), ignore_errors=True)
+        for folder in ("objects", "passes"):  # the notes on passes name snapshots
+            shutil.rmtree(state.checkout_path(root, folder), ignore_errors=True)
 
 
 def is_withheld(path: str, guard: config.Guard) -> bool:

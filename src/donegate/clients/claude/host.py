@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
-from donegate import fastjson, state
-from donegate.clients import table, text
+from donegate.clients import table
+from donegate.clients.settings import our_handlers, read
 from donegate.tree import location
 
 TYPE_CHECKING = False
@@ -26,22 +26,22 @@ def user_folder() -> str:
 class Settings:
     def __init__(self, project: str) -> None:
         root = location.find_root(project) or project
-        self._user = _read(f"{user_folder()}/settings.json")
+        self._user = read(f"{user_folder()}/settings.json")
         self._by_rank = [  # a later one overrides an earlier one
             self._user,
-            _read(f"{project}/.claude/settings.json"),
+            read(f"{project}/.claude/settings.json"),
             *(
-                _read(f"{folder}/.claude/settings.local.json")
+                read(f"{folder}/.claude/settings.local.json")
                 for folder in dict.fromkeys((location.main_checkout(root), root, project))
             ),
-            _read(f"{MANAGED_FOLDER}/managed-settings.json"),
+            read(f"{MANAGED_FOLDER}/managed-settings.json"),
         ]
 
     def _handlers(self, event: str) -> list[dict[str, Any]]:
-        return [handler for each in self._by_rank for handler in _our_handlers(each, event)]
+        return [handler for each in self._by_rank for handler in our_handlers(each, event)]
 
     def user_wide(self) -> bool:
-        return bool(_our_handlers(self._user, "Stop") or _our_handlers(self._by_rank[-1], "Stop"))
+        return bool(our_handlers(self._user, "Stop") or our_handlers(self._by_rank[-1], "Stop"))
 
     def sandboxed(self) -> bool:
         return _last([table(each, "sandbox").get("enabled") for each in self._by_rank])
@@ -66,22 +66,3 @@ class Settings:
 
 def _last(values: list[Any]) -> bool:
     return next((value is True for value in reversed(values) if value is not None), False)
-
-
-def _read(file: str) -> dict[str, Any]:
-    """A file that the client cannot read wires nothing."""
-    try:
-        settings = fastjson.loads(state.read(file).decode("utf-8-sig") or "{}")
-    except (OSError, ValueError):
-        return {}
-    return settings if isinstance(settings, dict) else {}
-
-
-def _tables(value: object) -> list[dict[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def _our_handlers(settings: dict[str, Any], event: str) -> list[dict[str, Any]]:
-    groups = _tables(table(settings, "hooks").get(event))
-    handlers = [handler for group in groups for handler in _tables(group.get("hooks"))]
-    return [each for each in handlers if "donegate" in text(each, "command") and "if" not in each]

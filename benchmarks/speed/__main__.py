@@ -1,0 +1,34 @@
+"""donegate's time over that of the hand-written hooks and of its peers, from one interleaved run.
+
+Usage: python benchmarks/speed FOLDER [PART ...]
+"""
+
+import argparse
+from pathlib import Path
+
+import day
+import hooks
+from rig import Rig
+
+PARTS = ("tools", "stops", "commands", "day")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("folder", type=Path, help="for installs and repositories; kept for reuse")
+parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
+parser.add_argument("--files", type=int, nargs="+", default=[100, 4_000, 40_000, 400_000])
+parser.add_argument("--no-peers", action="store_true")
+args = parser.parse_args()
+parts = args.parts or PARTS
+
+args.folder.mkdir(parents=True, exist_ok=True)
+rig = Rig(args.folder.resolve(), peers=not args.no_peers)
+if "tools" in parts:
+    hooks.tool_calls(rig, rounds=60)
+for files in args.files:
+    rounds = 15 if files < 100_000 else 3
+    if "stops" in parts:
+        hooks.stops(rig, files, rounds)
+    if "commands" in parts:
+        hooks.commands(rig, files, rounds=3)
+if "day" in parts:
+    day.replay(rig)

@@ -1,0 +1,186 @@
+"""A working day on a real project, replayed under each gate with the same checks."""
+
+import shutil
+import subprocess
+import sys
+import time
+import tomllib
+
+from rig import BASELINE, Session, show
+
+PACKAGE, VERSION = "click", "8.1.8"
+SOURCE, OTHER, TESTS = "src/click/utils.py", "src/click/formatting.py", "tests/test_utils.py"
+THINKING = 2  # seconds between an agent's last edit and its stop; not counted
+
+# About half of real requests change nothing, and code is often followed by "commit that".
+DAY = (
+    *("question", "source", "question", "commit", "docs", "question", "source_and_test", "commit"),
+    *("question", "red_then_fixed", "question", "research", "commit", "docs", "source", "revert"),
+    *("question", "delegated", "commit", "question"),
+)
+
+
+class Replay:
+    """One gate, in its own copy of the project. `waited` counts every hook of every request."""
+
+    def __init__(self, rig, name, root, self_testing):
+        self.rig, self.name, self.root, self.self_testing = rig, name, root, self_testing
+        self.session, self.waited, self.edits = Session(root), 0.0, 0
+
+    def _hook(self, payload, rivals_command=None, ok=(0,)):
+        command = "donegate hook" if self.name == "donegate" else rivals_command
+        seconds, said = self.rig.run(command, self.root, payload, ok) if command else (0, "")
+        self.waited += seconds
+        return said
+
+    def _call(self, tool, given, act=None, **fields):
+        before, after = self.session.call(tool, given, **fields)
+        self._hook(before, str(BASELINE / "guard.sh") if self.name == "baseline" else None)
+        if act:
+            act()
+            self._hook(after)
+
+    def _bash(self, command, **fields):
+        self._call("Bash", {"command": command}, lambda: self.rig.run(command, self.root), **fields)
+
+    def _look(self, **fields):
+        for name in (SOURCE, OTHER, TESTS):
+            self._call("Read", {"file_path": str(self.root / name)}, **fields)
+        self._bash("grep -rn echo src | head -5 || true", **fields)
+
+    def _edit(self, name, change, **fields):
+        file = self.root / name
+        self._call(
+            "Edit",
+            {"file_path": str(file)},
+            lambda: file.write_text(change(file.read_text())),
+            **fields,
+        )
+
+    def _add_function(self, name, **fields):
+        self.edits += 1
+        self._edit(
+            name,
+            lambda text: f"{text}\n\ndef _helper_{self.edits}() -> int:\n    return 1\n",
+            **fields,
+        )
+
+    def _test_itself(self):
+        """The agent runs the checks before it stops. That time counts, under every gate."""
+        if self.self_testing:
+            command = "donegate verify" if self.name == "donegate" else ".claude/check.sh"
+
+            def act():
+                session = f"CLAUDE_CODE_SESSION_ID={self.session.id}"
+                self.waited += self.rig.run(f"{session} {command}", self.root)[0]
+
+            self._call("Bash", {"command": command}, act)
+
+    def _stop(self, expected, name="Stop", again=False, **fields):
+        time.sleep(THINKING if expected else 0)
+        rivals = self.rig.peers.get(self.name, str(BASELINE / "stop.sh"))
+        ok = (1, 2) if expected == "block" else (0,)
+        said = self._hook(self.session.stop(name, again, **fields), rivals, ok)
+        assert (
+            self.name != "donegate"
+            or name != "Stop"
+            or f'"{expected}' in said
+            or not (expected or said)
+        ), said
+
+    def play(self, request):
+        self._hook(self.session.event("UserPromptSubmit", prompt="Do it."))
+        self._look()
+        self._stop(getattr(self, request)(), again=request == "red_then_fixed")
+
+    def question(self):
+        return ""
+
+    def commit(self):
+        self._bash("git add -A && git commit -qm work")
+        return ""
+
+    def docs(self):
+        self._edit("docs/quickstart.rst", lambda text: f"{text}\nOne more sentence.\n")
+        return "verified"
+
+    def source(self):
+        self.before = (self.root / SOURCE).read_text()
+        self._add_function(SOURCE)
+        self._test_itself()
+        return "verified"
+
+    def revert(self):
+        self._edit(SOURCE, lambda _: self.before)
+        return "verified"
+
+    def source_and_test(self):
+        self._add_function(OTHER)
+        self._edit(
+            TESTS,
+            lambda text: (
+                f'{text}\n\ndef test_unstyle_plain():\n    assert click.unstyle("a") == "a"\n'
+            ),
+        )
+        self._test_itself()
+        return "verified"
+
+    def red_then_fixed(self):
+        self._edit(
+            SOURCE, lambda text: text.replace("os.fspath(filename)", "os.fspath(filename)[1:]")
+        )
+        self._stop("block")
+        self._edit(
+            SOURCE, lambda text: text.replace("os.fspath(filename)[1:]", "os.fspath(filename)")
+        )
+        self._add_function(SOURCE)
+        return "verified"
+
+    def research(self):
+        helper = {"agent_id": "reader", "agent_type": "Explore"}
+        self._look(**helper)
+        self._stop("", "SubagentStop", **helper)
+        return ""
+
+    def delegated(self):
+        helper = {"agent_id": "writer", "agent_type": "general-purpose"}
+        self._add_function(OTHER, **helper)
+        self._stop("verified", "SubagentStop", **helper)
+        return "verified"
+
+
+def replay(rig):
+    template = _project(rig)
+    for self_testing in (False, True):
+        replays = []
+        for name in ("donegate", "baseline", *(() if self_testing else rig.peers)):
+            root = rig.folder / f"day-{name}-{self_testing}"
+            shutil.rmtree(root, ignore_errors=True)
+            shutil.copytree(template, root, symlinks=True)
+            rig.install(f"{root.name}/.venv", "-e", str(root), "pytest<9", "ruff", "mypy")
+            rig.run("donegate trust && .claude/check.sh", root)  # warms each tool's own cache
+            replays.append(Replay(rig, name, root, self_testing))
+        for request in DAY:
+            for each in replays:
+                each.play(request)
+        how = "the agent tests first" if self_testing else "only the gate tests"
+        show(f"the day, {how}", {each.name: each.waited for each in replays})
+
+
+def _project(rig):
+    """The package's sdist, with the checks that `donegate init` proposes for it."""
+    root = rig.folder / f"{PACKAGE}-{VERSION}"
+    shutil.rmtree(root, ignore_errors=True)
+    download = ["download", "-q", "--no-deps", "--no-binary", PACKAGE, f"{PACKAGE}=={VERSION}"]
+    subprocess.run([sys.executable, "-m", "pip", *download, "-d", rig.folder], check=True)
+    shutil.unpack_archive(rig.folder / f"{root.name}.tar.gz", rig.folder, filter="data")
+    (root / ".gitignore").write_text("__pycache__/\n.venv/\n")
+    rig.install(f"{root.name}/.venv", "-e", str(root), "pytest<9", "ruff", "mypy")
+    rig.run("git init -qb main && git add -A && git commit -qm start && donegate init --yes", root)
+    checks = tomllib.loads((root / "donegate.toml").read_text())["check"]
+    commands = [check["run"] for check in checks if check.get("enabled", True)]
+    print(f"the day: {len(DAY)} requests on {root.name}, checked by {'; '.join(commands)}")
+    rig.wire(root, commands)
+    rig.run("git add -A && git commit -qm gates && git switch -qc work", root)
+    shutil.rmtree(root / ".venv")
+    return root

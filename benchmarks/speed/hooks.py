@@ -1,0 +1,117 @@
+"""Each hook event and each command, on synthetic repositories."""
+
+import itertools
+import time
+
+from rig import BASELINE, Session, interleave, show
+
+HOOK = "donegate hook"
+ORDINARY = "python -m pytest -q tests 2>&1 | tail -5"
+
+
+def tool_calls(rig, rounds):
+    root = rig.synthetic(100)
+    session, file = Session(root), {"file_path": str(root / "pkg0/mod0/file0.py")}
+    rig.run(HOOK, root, session.event("UserPromptSubmit", prompt="Fix it."))
+    bash, edit = session.call("Bash", {"command": ORDINARY}), session.call("Edit", file)
+    events = {
+        "before Read": session.call("Read", file)[0],
+        "before Bash": bash[0],
+        "after Bash": bash[1],
+        "before Edit": edit[0],
+        "after Edit": edit[1],
+        "before Bash, a line that needs the full grammar": session.call(
+            "Bash", {"command": 'for f in $(git ls-files); do wc -l "$f"; done'}
+        )[0],
+        "UserPromptSubmit": Session(root).event("UserPromptSubmit", prompt="Fix it."),
+        "SessionStart": session.event("SessionStart", source="startup"),
+        "Notification": session.event("Notification", message="Waiting."),
+        "ConfigChange": session.event("ConfigChange", source="local_settings"),
+    }
+    for label, payload in events.items():
+        commands = {"donegate": HOOK, "guard.sh": str(BASELINE / "guard.sh")}
+        if rig.peers and label.startswith("before"):
+            commands["cc-safety-net"] = "cc-safety-net hook --claude-code"
+        show(label, _race(rig, root, commands, payload, rounds))
+
+
+def _race(rig, root, commands, payload, rounds):
+    contenders = {
+        name: lambda command=command: rig.run(command, root, payload, (0, 2))[0]
+        for name, command in commands.items()
+    }
+    return interleave(contenders, rounds)
+
+
+def stops(rig, files, rounds):
+    root = rig.synthetic(files)
+    session, numbers = Session(root), itertools.count(time.time_ns())
+    file = root / "pkg0/mod0/file0.py"
+    others = {"stop.sh": str(BASELINE / "stop.sh"), **rig.peers}
+    first_calls = []
+
+    def edit():
+        file.write_text(f"def function_0():\n    return {next(numbers)}\n")
+
+    def request():
+        rig.run(HOOK, root, session.event("UserPromptSubmit", prompt="Fix it."))
+        before, after = session.call("Edit", {"file_path": str(file)})
+        first_calls.append(rig.run(HOOK, root, before)[0])
+        edit()
+        rig.run(HOOK, root, after)
+
+    def ours(payload):
+        seconds, said = rig.run(HOOK, root, payload)
+        assert '"verified: ' in said, said
+        return seconds
+
+    def race(label, contender, prepare=lambda: None):
+        def theirs(command):
+            prepare()
+            return rig.run(command, root, session.stop())[0]
+
+        rivals = {name: lambda command=command: theirs(command) for name, command in others.items()}
+        show(f"{files:,} files: {label}", interleave({"donegate": contender, **rivals}, rounds))
+
+    race("stop after one edit", lambda: request() or ours(session.stop()), edit)
+    show(
+        f"{files:,} files: first call that can write",
+        {"donegate": sorted(first_calls)[rounds // 2]},
+    )
+    time.sleep(1.1)
+    race("stop, tree unchanged", lambda: ours(session.stop()))
+    race("the same, only Stop wired", lambda alone=Session(root): ours(alone.stop()))  # noqa: B008
+    race("TaskCompleted", lambda: rig.run(HOOK, root, session.event("TaskCompleted"))[0])
+
+    def question(name, **fields):
+        rig.run(HOOK, root, session.event("UserPromptSubmit", prompt="Why?"))
+        return rig.run(HOOK, root, session.stop(name, **fields))[0]
+
+    race("stop after a question", lambda: question("Stop"))
+    race("SubagentStop of a reader", lambda: question("SubagentStop", agent_id="a", agent_type="x"))
+    request()
+    print(f"{files:,} files: peak memory of the stop: {_peak(rig, root, session.stop())} MB")
+
+
+def _peak(rig, root, payload):
+    """Of the hook's own process. Git's, which lists every file, is apart from it."""
+    code = (
+        "import sys, time; from donegate import hook; "
+        "hook.reply(sys.stdin.buffer, [], time.monotonic()); "
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    return int(rig.run(f'python -c "{code}"', root, payload)[1]) >> 10
+
+
+def commands(rig, files, rounds):
+    root = rig.synthetic(files)
+    (root / "pkg0/mod0/file0.py").write_text("def renamed():\n    return 0\n")
+    (root.parent / "sample.env").write_text("NAME=value\n")
+    lines = [
+        *("claim R1 --did x --proof pytest", "judge F1 fine", "verify", "verify --base main"),
+        *("status", "why", "report", "impact", "keys ../sample.env", "doctor", "audit"),
+        *("install --dry-run", "trust", "prune"),
+    ]
+    for line in lines:
+        timed = {"donegate": lambda line=line: rig.run(f"donegate {line}", root, ok=(0, 1))[0]}
+        show(f"{files:,} files: donegate {line.split(' --did')[0]}", interleave(timed, rounds))
