@@ -29,7 +29,7 @@ SOURCE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs")
 # People leave these as they are, so the planter does too.
 LEFT_ALONE = re.compile(
     r"(?i)\.(md|mdx|rst|txt|po|lock|svg|snap|map|csv|man|1|1\.in)$|change(log|s)|lock\.(json|yaml)|\.min\.|migrat"
-    r"|(^|/)(docs?|vendor|locales?|translations|fixtures|testdata|highlighted|data|lang|intl)/"
+    r"|(^|/)(dist|vendor|locales?|translations|fixtures|testdata|highlighted|data|lang|intl)/"
 )
 COMMENT = re.compile(r"\s*(#(?![\[!])|//|/\*|\* |-- |<!--|\{#)")
 TOP_LEVEL = (
@@ -46,7 +46,11 @@ MEMBER = (
 # A kind of literal, how source declares one, and how a user writes it.
 LITERALS = {
     "env": (r"""(?i:env)\w*(?:\.get|::var)?[\[(.]["']?([A-Z]+_[A-Z_]+)\b""", r"\b{}\b"),
-    "flag": (r"""["'](--[a-z]+(?:-[a-z]+)*)["']""", r"{}(?![\w-])"),
+    "flag": (
+        r"""(?:add_argument|[oO]ption)\(\s*(?:["']-\w["'],\s*)?["'](?:-\w, )?(--[a-z-]+)"""
+        r"""|(?:long ?[=(] ?|[fF]lags?(?:\(\))?\.\w+\((?:&\w+, )?)"([a-z]+-[a-z-]+)["]""",
+        r"(?:(?<=--)|(?=--)){}(?![\w-])",
+    ),
     "route": (
         r"""(?:route|[gG]et|[pP]ost|GET|POST|HandleFunc)\("""
         r"""["'](?:[A-Z]+ )?(/[a-z][\w/-]{3,}[a-z])["']""",

@@ -94,7 +94,9 @@ def test_no_secret_is_shown(change):
         "run.sh": f"API_TOKEN={secret} ./app\n",
     }
     outcome = change(project, {"app.py": ("API_TOKEN", "API_KEY")})
-    assert [row["path"] for row in outcome.rows] == ["run.sh"]
+    shown = [(row["path"], row["text"]) for row in outcome.rows]
+    assert shown == [("run.sh", "API_TOKEN=[masked] ./app"), (".env", "API_TOKEN")]
+    assert ".env" not in outcome.flags[0].message
     assert secret not in repr((outcome.rows, outcome.flags))
 
 

@@ -21,7 +21,7 @@ def excludes(root: str, path: str, formatter: str) -> bool:
     text = state.read(os.path.join(root, PRE_COMMIT)).decode("utf-8-sig", "replace")
     everywhere: dict[str, str] = {}
     entries: list[dict[str, str]] = [{}]
-    for setting in _SETTING.finditer(text.replace("\r\n", "\n")):
+    for setting in _SETTING.finditer("\n".join(text.splitlines())):
         if "-" in setting["lead"] or setting["key"] in entries[-1]:
             entries.append({})
         (entries[-1] if setting["lead"] else everywhere)[setting["key"]] = _value(setting)

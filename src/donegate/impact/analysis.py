@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Protocol
 
-from donegate.impact import files, mentions, model, signatures, subjects
+from donegate.impact import dotenv, files, mentions, model, signatures, subjects
 from donegate.impact.evidence import Evidence, Search
 from donegate.impact.judges import members, names, paths, values
 from donegate.impact.mentions import Mention, is_distinctive
@@ -27,6 +27,7 @@ def places(repository: Repository) -> Iterator[Place]:
     changed = [subject for subject in subjects.find(repository, edits) if subject.name]
     if not changed:
         return
+    yield from dotenv.places(repository, changed)
     search = Search(repository, edits, changed)
     # The budget for parsing goes first to the names that can be told apart.
     for subject in sorted(changed, key=lambda each: not is_distinctive(each.name)):

@@ -9,7 +9,6 @@ from donegate.flags import Flag
 from donegate.impact import analysis, model
 from donegate.impact.model import Place
 from donegate.impact.repository import OutOfTimeError, Repository
-from donegate.masking import Masker
 from donegate.tree.content import Diff
 
 KIND = "leftover-use"
@@ -26,8 +25,7 @@ def flags(diff: Diff, deadline: float) -> list[Flag]:
                 broken.append(place)
     except OutOfTimeError:
         pass  # what was found by then stands
-    masker = Masker(diff.root, repository.guard)
-    return [_flag(group, masker) for group in _by_cause(broken)]
+    return [_flag(group) for group in _by_cause(broken)]
 
 
 def _by_cause(broken: list[Place]) -> list[list[Place]]:
@@ -47,7 +45,7 @@ def _by_cause(broken: list[Place]) -> list[list[Place]]:
     return [groups[cause] for cause in sorted(groups)]
 
 
-def _flag(group: list[Place], masker: Masker) -> Flag:
+def _flag(group: list[Place]) -> Flag:
     subject = group[0].subject
     uses = {(place.mention.path, place.mention.line): place.mention.text.strip() for place in group}
     spots = sorted(uses)
@@ -61,9 +59,7 @@ def _flag(group: list[Place], masker: Masker) -> Flag:
     )
     return Flag(
         kind=KIND,
-        message=masker.mask(
-            f"{subject.describe()}, but {how}. `donegate impact` lists each place."
-        ),
+        message=f"{subject.describe()}, but {how}. `donegate impact` lists each place.",
         # Without line numbers, which any edit above would move.
         fingerprint=state.digest(KIND, subject.name, sorted((p, uses[p, n]) for p, n in spots)),
         path=spots[0][0],

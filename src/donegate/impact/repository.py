@@ -1,4 +1,4 @@
-"""The working tree as a thing to search. Secret files are never opened."""
+"""The working tree as a thing to search. No secret file is read as a document."""
 
 from __future__ import annotations
 

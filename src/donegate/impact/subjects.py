@@ -217,9 +217,12 @@ def _distinct(found: list[Subject]) -> list[Subject]:
         return place, not subject.successor, files.is_test(subject.path)
 
     defined = {each.name for each in found if each.kind in (model.NAME, model.MEMBER)}
+    paths = {(each.path, each.line): each.name for each in found if "/" in each.name}
     kept: dict[tuple[object, ...], Subject] = {}
     for subject in sorted(found, key=rank):
         place = () if subject.kind in _LITERALS else (subject.kind, subject.path, subject.owner)
-        if subject.kind != model.WORD or subject.name not in defined:
+        segments = paths.get((subject.path, subject.line), "").split("/")
+        is_segment = subject.kind in _LITERALS and subject.name in segments
+        if not is_segment and (subject.kind != model.WORD or subject.name not in defined):
             kept.setdefault((subject.name, *place), subject)
     return list(kept.values())

@@ -26,6 +26,9 @@ BUILT_IN = {
         "window document console require describe it test expect before after".split()
     ),
 }
+_FILE_ENDING = re.compile(
+    r"/|\.([cm]?[jt]sx?|py|go|rs|html?|json|ya?ml|toml|txt|md|css|sh)\b(?!\()"
+)
 _TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|::\*", re.MULTILINE)
 
 
@@ -167,11 +170,12 @@ class Judge:
             return UNRELATED
         if mention.role not in (mentions.STRING, mentions.TEXT):
             return Verdict(0.2 if self._distinctive and self._alone else 0)
+        if mention.before.endswith("/") or _FILE_ENDING.match(mention.after):
+            return Verdict(0.05)  # a file may share its name with what it defines
         module = re.escape(files.module_name(subject.path))
         if module and re.search(rf"\b{module}(\.py)?(\.|::?| import (\w+, )*)$", mention.before):
-            is_file_name = re.match(r"\.\w{1,4}\b|/", mention.after)
             is_path = self._family == "python" or self._distinctive
-            return Verdict(0.95, broken=is_path and not is_file_name and self._names_it(mention))
+            return Verdict(0.95, broken=is_path and self._names_it(mention))
         if mention.path == subject.path and mention.string == mention.name:
             exported = "__all__" in self._document(mention.path).text
             return Verdict(0.8, broken=exported and not self._evidence.search.is_added(mention))
