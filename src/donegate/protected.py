@@ -61,9 +61,8 @@ TEMPLATE_PATTERNS = (
 
 def is_secret_name(path: str, guard: Guard) -> bool:
     """Judge by name alone. `path` has forward slashes, and is relative if it is in the tree."""
-    return not _is_listed(guard.allow, path) and (
-        _is_usual_secret(f"/{path.lower()}") or _is_listed(guard.protect, path)
-    )
+    is_named = _is_usual_secret(f"/{path.lower()}") or _is_listed(guard.protect, path)
+    return is_named and not _is_listed(guard.allow, path)
 
 
 def _is_usual_secret(path: str) -> bool:
@@ -124,10 +123,14 @@ def _slashes(path: str) -> str:
 def _is_listed(patterns: Sequence[str], path: str) -> bool:
     if not patterns:
         return False
+    if os.path.isabs(path) and path.startswith(home := _slashes(os.path.expanduser("~")) + "/"):
+        path = "~/" + path.removeprefix(home)
+    # This runs for every file of a tree, and few of them even hold a pattern's plain start.
+    starts = (each.lstrip("./*").partition("*")[0].partition("?")[0] for each in patterns)
+    if not any(start.partition("[")[0].rstrip("/") in path for start in starts):
+        return False
     from donegate.globs import path_matches
 
-    if path.startswith(home := _slashes(os.path.expanduser("~")) + "/"):
-        path = "~/" + path.removeprefix(home)
     return path_matches(patterns, path.lstrip("/"))
 
 

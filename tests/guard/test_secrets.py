@@ -198,3 +198,22 @@ def test_ordinary_calls_load_little(dummy):
     )
     loaded = dummy.repo.sh(shlex.join([sys.executable, "-c", script])).stdout.split()
     assert not {"re", "tree_sitter", "donegate.guard.flow"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("command", "action"),
+    [
+        ("ssh host exit; cat .env", "block"),
+        ("docker exec api echo up || cat .env", "block"),
+        ("find . -type f -exec grep -E 'KEY|TOKEN' {} +", "block"),
+        ("find . -type f -size +10M -delete", "none"),
+        ("find . -type f -size +1c -delete", "block"),
+        ("find . -type f -mtime +30 -delete", "none"),
+        ("find . -regex '.*\\.\\(log\\|tmp\\)' -delete", "none"),
+        ("find . -mindepth 4 -type f -delete", "none"),
+        ("git grep API_TOKEN -- missing", "none"),
+        ("git log -p -S API_TOKEN README.md", "none"),
+    ],
+)
+def test_only_what_can_really_happen_counts(dummy, command, action):
+    assert dummy.bash(command).action == action

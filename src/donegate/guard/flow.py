@@ -107,7 +107,7 @@ class Shell:
                 continue
             stream, alone = stdin, len(pipeline.commands) == 1
             for at, command in enumerate(pipeline.commands):
-                stream = stream.replace(piped=True) if at else stream
+                stream = stream.replace(piped=True, succeeds=None, exits=False) if at else stream
                 stream = (self if alone else self.subshell()).run_command(command, stream)
             outputs.append(stream)
             surely_ran = pipeline.operator == ";" or succeeds is not None

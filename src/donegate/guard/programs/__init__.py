@@ -59,4 +59,5 @@ def run(call: Call) -> Stream:
     if not (family := _family(call.name)):
         return Stream()
     output: Stream = __import__(f"{__name__}.{family}", fromlist=["run"]).run(call)
-    return output
+    # Only the shell's own commands are known well enough to rule out what follows them.
+    return output if family == "builtins" else output.replace(succeeds=None, exits=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from donegate.guard.call import Options, Stream, joined
 from donegate.guard.policy import UNKNOWN
@@ -17,11 +18,14 @@ _WITHOUT_VALUE = (
     *("-print", "-print0", "-ls", "-delete", "-prune", "-empty", "-true", "-false", "-depth"),
     *("-quit", "-readable", "-writable", "-executable", "-xdev", "-mount", "-follow", "-nouser"),
 )
+_SECONDS = {"-mtime": 86400, "-mmin": 60}
+_BYTES = {"c": 1, "k": 2**10, "M": 2**20, "G": 2**30}
 
 
 def run(call: Call) -> Stream:
     arguments = _as_find(call.arguments) if call.name != "find" else call.arguments
-    arguments = [each for each in arguments if each not in ("-L", "-H", "-P", "-E")]
+    if arguments[:1] in (["-L"], ["-H"], ["-P"], ["-E"]):
+        arguments = arguments[1:]
     first = next((at for at, each in enumerate(arguments) if each[:1] in "-(!"), len(arguments))
     search = _Search(call, arguments[:first] or ["."], arguments[first:])
     if not any(each in (*_RUNNING, "-delete") for each in search.words):
@@ -48,7 +52,8 @@ def _as_find(arguments: list[str]) -> list[str]:
     )
     options = Options(arguments[:end], "-e --extension -t --type -E --exclude -d --max-depth")
     pattern, *folders = options.operands or [""]
-    plain = pattern if options.has("-g --glob") else f"*{pattern.strip('^$').replace(chr(92), '')}*"
+    literal = pattern.strip("^$").replace("\\", "")
+    plain = pattern if options.has("-g --glob") else f"*{literal}*"
     words = [*(folders or ["."]), "-name", "*" if pattern == "." else plain]
     for ending in options.values("-e --extension")[:1]:
         words += ("-name", f"*.{ending}")
@@ -75,12 +80,14 @@ class _Search:
 
         self._evaluate(UNKNOWN)  # to list the actions
         prints = not any(action[0] in (*_RUNNING, *_PRINTING, "-delete") for action in self.actions)
-        depth = next((action[1] for action in self.actions if action[0] == "-maxdepth"), "")
+        numbers = {each[0]: int(each[-1]) for each in self.actions if _is_number(each[-1])}
         found: dict[tuple[str, ...], dict[str, None]] = {}
         for start in self.starts:
             for name in ["", *sweep.guarded_in(self.call.path(start), self.call.policy)]:
                 parts = name.split("/") if name else []
-                for level in range(min(len(parts), int(depth) if depth.isdecimal() else 99) + 1):
+                for level in range(
+                    numbers.get("-mindepth", 0), min(len(parts), numbers.get("-maxdepth", 99)) + 1
+                ):
                     path = os.path.join(start, *parts[:level])
                     is_true, done = self._evaluate(path)
                     for action in [*done, *([("-print",)] if prints and is_true else [])]:
@@ -137,4 +144,26 @@ class _Search:
             return name_matches(value, os.path.basename(path) if test == "-name" else path)
         if test == "-type":
             return ("d" if os.path.isdir(self.call.path(path)) else "f") in value
+        if test == "-regex":
+            from donegate.guard.matching import Matcher
+
+            # The dialects differ in their brackets, so either reading counts.
+            readings = (Options(["-x", *dialect]) for dialect in ([], ["-E"]))
+            return any(Matcher("grep", each, [value]).printed([path]) for each in readings)
+        if test in ("-size", *_SECONDS) and os.path.isfile(self.call.path(path)):
+            return _compares(os.stat(self.call.path(path)), test, value)
         return False if test in ("-false", "-empty") else None
+
+
+def _compares(status: os.stat_result, test: str, value: str) -> bool | None:
+    """Only `+N`, which is how old or large files are cleared away."""
+    number = value[1:].rstrip("".join(_BYTES))
+    if value[:1] != "+" or not _is_number(number):
+        return None
+    if test == "-size":
+        return status.st_size > int(number) * _BYTES.get(value[-1], 512)
+    return time.time() - status.st_mtime > int(number) * _SECONDS[test]
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 20

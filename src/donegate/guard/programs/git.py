@@ -56,6 +56,16 @@ def _secrets(call: Call, operands: list[str], tracked: bool = True) -> list[str]
     return sweep.tracked(call.shell.folder, found) if tracked else found
 
 
+def _without_revisions(call: Call, operands: list[str]) -> list[str]:
+    if "--" in call.arguments:
+        return [each for each in operands if each in call.arguments[call.arguments.index("--") :]]
+    return [
+        each
+        for each in operands
+        if each[:1] == ":" or "*" in each or os.path.exists(call.path(each))
+    ]
+
+
 def _named(call: Call, operands: list[str]) -> Stream:
     return joined(call.read([each]) for each in _pathspecs(operands)[0] if each != "-")
 
@@ -81,7 +91,7 @@ def _history(call: Call) -> Stream:
     from donegate.guard.matching import Matcher
 
     matcher = Matcher("rg", Options(["-F"] if options.has("-S") else []), wanted or [""])
-    specs = [each for each in paths if each in folders or each.startswith(":") or "*" in each]
+    specs = _without_revisions(call, paths)
     names = [name for name in _secrets(call, specs) if matcher.printed_of(call.path(name))]
     if call.name == "diff" and names:
         names = _differing(call, [each for each in paths if each not in specs], names)
@@ -104,11 +114,7 @@ def _grep(call: Call) -> Stream:
 
     options = Options(call.arguments, search.VALUED)
     patterns, operands = search.patterns_and_paths(options)
-    specs = [
-        each
-        for each in operands
-        if each[:1] == ":" or "*" in each or os.path.exists(call.path(each))
-    ]
+    specs = _without_revisions(call, operands)
     everything = options.has("--no-index --no-exclude-standard")
     files = [each for each in specs if os.path.isfile(call.path(each))]
     searcher = Call(call.shell, "git", [], Stream())

@@ -26,7 +26,7 @@ def run(call: Call) -> Stream:
     if call.name == "parallel":
         return _parallel(call)
     if (line := _given_line(call)) is not None:
-        return call.shell.subshell().run_text(line, call.stdin).replace(exits=False)
+        return call.shell.subshell().run_text(line, call.stdin)
     # In `env $(cat .env) program` the secret stands for assignments.
     argv = [call.name, *("_=" if each == SECRET else each for each in call.arguments)]
     start = (next_layer(argv, 0) or len(argv)) - 1
@@ -105,8 +105,7 @@ def _shell(call: Call) -> Stream:
         shell.traced = Options(call.arguments).has("-x")
     if SECRET in source and source.removeprefix("export").strip() == SECRET:
         shell.load(shell.last_secret[0])
-    output = shell.run_text(source, Stream() if source is piped else call.stdin)
-    return output.replace(exits=False)
+    return shell.run_text(source, Stream() if source is piped else call.stdin)
 
 
 def _xargs(call: Call, own: list[str], command: list[str]) -> Stream:
