@@ -122,10 +122,12 @@ def test_nothing_runs_where_the_answer_is_known(repo, run, change):
     assert blame.compare(diff, check, failed, deadline=0).new == [LEGACY]
 
 
-def test_a_slow_suite_runs_only_its_failing_files_on_the_old_code(compare, monkeypatch, tmp_path):
+@pytest.mark.parametrize(("edits", "new"), [(HONEST, []), ({"shop.py": BAD}, [PRICE])])
+def test_a_slow_suite_runs_only_its_failing_files_again(compare, monkeypatch, tmp_path, edits, new):
     monkeypatch.setattr(blame, "QUICK_LOOK_AFTER", 0)
     counted = f"def test_counted():\n    open({str(tmp_path / 'runs')!r}, 'a').write('.')\n"
-    assert compare(PYTEST, SHOP | {"test_other.py": counted}, HONEST).excused
+    found = compare(PYTEST, SHOP | {"test_other.py": counted}, edits)
+    assert (list(found.new), found.old) == (new, [LEGACY])
     assert (tmp_path / "runs").read_text() == "."
 
 
@@ -176,3 +178,9 @@ def test_a_secret_file_that_nobody_ignored_is_there_and_stays_masked(repo, run, 
     diff = Diff(repo.root, base, snapshot.take(repo.root))
     found = blame.compare(diff, Check(name="it", run="sh say.sh"), failed, deadline)
     assert found.new == ["API_KEY=[masked]"]
+
+
+def test_an_old_failure_that_needs_its_neighbours_stays_old(compare, monkeypatch):
+    monkeypatch.setattr(blame, "QUICK_LOOK_AFTER", 0)
+    files = {"test_a.py": "import shop\ndef test_spoils():\n    shop.price = int\n"}
+    assert compare(PYTEST, SHOP | files, HONEST).old == [LEGACY, PRICE]

@@ -10,6 +10,7 @@ import pytest
 
 from donegate.config import Check
 from donegate.runs import oldcode
+from donegate.tree import snapshot
 
 GOOD, BAD = "def price():\n    return 1\n", "def price():\n    return 2\n"
 TEST = "from shop import price\n\ndef test_price():\n    assert price() == 1\n"
@@ -113,8 +114,6 @@ def test_absolute_paths_lead_to_the_old_code(repo, on_base, monkeypatch, way):
 
 
 def test_a_worktree_runs_a_copy_of_the_main_checkouts_script(repo, deadline):
-    from donegate.tree import snapshot
-
     repo.commit(PROJECT)
     script = repo.write(".claude/check.sh", '#!/bin/sh\ncd "$(dirname "$0")/.." && touch made\n')
     repo.sh("git worktree add -q ../side")
@@ -128,6 +127,19 @@ def test_reading_a_changed_file_of_the_users_checkout_is_noticed(repo, on_base):
     test = f"def test_it():\n    assert '1' in open({repo.root + '/' + SOURCE!r}).read()\n"
     old = on_base("pytest", PROJECT | {"tests/test_shop.py": test}, {SOURCE: BAD})
     assert (old.trusted, SOURCE in old.why_not) == (False, True)
+
+
+@pytest.mark.parametrize("way", ["script outside", "Python", "Go"])
+def test_other_ways_back_into_the_users_checkout_are_noticed(repo, on_base, tmp_path, way):
+    (tmp_path / "outside.sh").write_text(f'cd "{repo.root}"; true\n')
+    command, files = {
+        "script outside": (f"sh {tmp_path}/outside.sh", {}),
+        "Python": ("python a.py", {"a.py": f"import os\nos.chdir({repo.root!r})\n"}),
+        "Go": ("true", {"a_test.go": f'const data = "{repo.root}/data"\n'}),
+    }[way]
+    old = on_base(command, files, {SOURCE: BAD})
+    assert not old.trusted
+    assert "absolute path" in old.why_not or "real checkout" in old.why_not
 
 
 def test_a_runner_that_cannot_be_watched_is_not_trusted(on_base):

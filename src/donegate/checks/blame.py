@@ -119,10 +119,11 @@ def _quick_look(diff: Diff, check: config.Check, run: execute.Run, deadline: flo
     earlier = {case.id: steady.text(case.message) for case in old.results.failed}
     if all(earlier.get(case.id) == steady.text(case.message) for case in failed):
         return Blame(old=run.results.failures, compared=True)
-    edited = {change.path for change in diff.changes}
-    if any(case.id not in earlier and case.path in edited for case in failed):
-        return _against(diff, check, run, old)
-    return None
+    blame = _against(diff, check, run, old)
+    alone = (
+        oldcode.run_check(diff.root, diff.now, check, deadline, only=files) if blame.new else old
+    )
+    return blame if blame.new and set(blame.new) <= set(alone.results.failures) else None
 
 
 def _against(diff: Diff, check: config.Check, run: execute.Run, old: OldRun) -> Blame:

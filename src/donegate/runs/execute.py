@@ -20,7 +20,17 @@ _QUIET = {"CI": "1", "NO_COLOR": "1", "PY_COLORS": "0", "CARGO_TERM_COLOR": "nev
 _COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "MYPY_FORCE_COLOR")
 # The output of every test runner that we read holds one of these.
 _RUNNER_SIGNS = (
-    *("passed", "failed", "skipped", "deselected", "no tests", "No test", "no test files"),
+    *(
+        "passed ",
+        "passed,",
+        "passed;",
+        "failed",
+        "skipped",
+        "deselected",
+        "no tests",
+        "No test",
+        "no test files",
+    ),
     *("Ran ", "ok  \t", "FAIL", '"Action"', "TAP version", "1..", "duration_ms", " passing"),
     "\t\tcoverage:",
 )

@@ -102,8 +102,10 @@ def _run_in(
     if only:
         env["DONEGATE_ONLY"] = "\n".join(os.path.join(scratch.folder, path) for path in only)
     command = scratch.moves.apply(check.run)
-    if objection := evidence.objection(command, os.path.join(scratch.folder, cwd), scratch.folder):
-        return OldRun(why_not=objection)  # the snapshot's scripts may differ from today's
+    folder = os.path.join(scratch.folder, cwd)
+    objection = evidence.objection(command, folder, scratch.folder)  # its scripts may be older
+    if objection := objection or evidence.way_back(scratch, command, folder):
+        return OldRun(why_not=objection)
     guard = config.load_or_default(scratch.root).guard
     mask = masking.Masker(scratch.root, guard).mask
     run = execute.run(
@@ -122,7 +124,7 @@ def _run_in(
     elif run.missing_tool:
         why_not = f"{run.missing_tool} was not found in the scratch checkout"
     else:
-        why_not = notes.doubt(run, steps.of(command, os.path.join(scratch.folder, cwd)))
+        why_not = notes.doubt(run, steps.of(command, folder))
     return OldRun(
         results=run.results,
         passed=run.passed,

@@ -19,8 +19,9 @@ MAX_SCRIPT = 2**18  # bytes
 
 # What a script does around its real work.
 _CHORES = frozenset(
-    "cd pushd popd echo printf set shopt export unset local declare readonly source . true "  # noqa: SIM905
-    "false exit : return trap shift mkdir rm touch which type hash dirname pwd date sleep wait umask".split()
+    "cd pushd popd echo printf set shopt export unset local declare readonly source . : "  # noqa: SIM905
+    "true false exit return trap shift mkdir rm touch which type hash dirname pwd date sleep "
+    "wait umask".split()
 )
 _CONDITIONS = ("[", "[[", "test", "")
 _SUBCOMMANDS = ("go", "cargo", "ruff", "biome")

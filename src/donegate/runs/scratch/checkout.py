@@ -28,6 +28,7 @@ _STEERING = (
     *("*.sh", "*.bash", "*.mk", "Makefile", "justfile", "*.toml", "*.ini", "*.cfg", "*.json"),
     *("*.yaml", "*.yml", "go.mod", "go.work", "*.config.*", ".*rc", ".env*", "*.pth"),
 )
+_UNWATCHED_SOURCES = (".go", ".rs", ".rb", ".php", ".java", ".kt", ".cs", ".c", ".cpp", ".ex")
 _STEERING_LIMIT = 2**20  # bytes
 _SETTINGS = {
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -60,7 +61,8 @@ class Checkout:
     def _make_repository(self, snapshot: Snapshot) -> None:
         """Scripts ask git for the root, and linters heed .gitignore only in a repository."""
         kind = git.run(self.root, "rev-parse", "--show-object-format").decode().strip()
-        git.run(self.folder, "init", "--quiet", "--template=", f"--object-format={kind}")
+        options = ("--quiet", "--template=", f"--object-format={kind}")
+        git.run(self.folder, "init", *options, settings=["init.defaultRefFormat=files"])
         common = location.common_folder(self.root)
         stores = (os.path.join(common, "objects"), state.checkout_path(self.root, "objects"))
         own = os.path.join(self.folder, ".git")
@@ -86,6 +88,7 @@ class Checkout:
     def _repoint(self) -> None:
         spellings = [word for each in self.moves.spellings for word in ("-e", each)]
         found = git.run(self.folder, "grep", "-lzIF", *spellings, ok=(0, 1))
+        self.hardwired = [path for path in git.split_paths(found) if self._is_hardwired(path)]
         for path in (*git.split_paths(found), *self.ignored.copied):
             file = os.path.join(self.folder, path)
             if not os.path.islink(file) and os.path.getsize(file) < _STEERING_LIMIT:
@@ -97,6 +100,11 @@ class Checkout:
                 if target not in (link, os.readlink(link)):
                     os.unlink(link)
                     os.symlink(target, link)
+
+    def _is_hardwired(self, path: str) -> bool:
+        if not path.endswith(_UNWATCHED_SOURCES):
+            return False
+        return bool(self.moves.mentions(os.fsdecode(state.read(os.path.join(self.folder, path)))))
 
     def repoint(self, file: str) -> None:
         with open(file, "rb") as stream:

@@ -57,6 +57,15 @@ def objection(command: str, folder: str, root: str) -> str:
     )
 
 
+def way_back(checkout: Checkout, command: str, folder: str) -> str:
+    """A mention of the user's checkout that could not be repointed, and that no watcher sees."""
+    if checkout.hardwired:
+        return f"{checkout.hardwired[0]} names the repository by its absolute path"
+    if any(checkout.moves.mentions(step.text) for step in steps.with_chores(command, folder)):
+        return "a script outside the repository names it by its absolute path"
+    return ""
+
+
 class Notes:
     """What the watchers in `inject/` wrote during one run."""
 
@@ -81,6 +90,8 @@ class Notes:
         for file in (*self._of("file"), *mentioned):
             if escaped := self._escaped(file, copies):
                 return f"it read {escaped} from outside the scratch checkout"
+        if self._of("folder"):
+            return "it went into the real checkout"
         if not run.passed and (missed := self._missed(run, plan)):
             return f"it needs {missed}, which is ignored and may be built from the current code"
         for port, folder in self._lasting_servers().items():

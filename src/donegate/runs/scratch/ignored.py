@@ -32,7 +32,7 @@ _NEVER_NEEDED = (
 )
 _BUILD_FOLDERS = ("dist", "build", "out", "lib", "bin", "esm", "cjs", ".next", ".nuxt", ".output")
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs", ".go", ".f90", ".zig")
-_NATIVE_OUTPUT = (".so", ".pyd", ".dll", ".dylib", ".node", ".o", ".a", ".wasm", ".exe", "")
+_NATIVE_OUTPUT = (".so", ".pyd", ".dll", ".dylib", ".node", ".o", ".a", ".wasm", ".exe")
 
 
 class Ignored:
@@ -100,7 +100,8 @@ class Ignored:
         if is_folder:
             beside = any(not parent or each.startswith(f"{parent}/") for each in self._sources)
             return name == "target" or (beside and name in _BUILD_FOLDERS)
-        if self._native and os.path.splitext(name)[1] in _NATIVE_OUTPUT and name[0] != ".":
+        is_program = "." not in name and os.access(os.path.join(self.moves.root, path), os.X_OK)
+        if self._native and (is_program or name.endswith(_NATIVE_OUTPUT)):
             return True
         # `api.proto` makes `api_pb2.py`, and `cart.ts` makes `cart.js`.
         stem = _stem(path)

@@ -15,6 +15,7 @@ SCRATCH = os.environ.get("DONEGATE_SCRATCH", "") + os.sep
 NOTES = os.environ.get("DONEGATE_NOTES", "")
 HERE = os.path.dirname(os.path.abspath(__file__))
 
+_EVENTS = frozenset(("open", "os.chdir", "subprocess.Popen", "socket.connect", "sqlite3.connect"))
 _noted = set()  # type: set[tuple[str, str]]
 # Taken now: tests may mock them.
 _open, _write, _close, _getcwd = os.open, os.write, os.close, os.getcwd
@@ -30,12 +31,16 @@ def _note(kind: str, what: str) -> None:
 
 
 def _audit(event: str, args: "Any") -> None:
-    if event not in ("open", "socket.connect", "sqlite3.connect"):
+    if event not in _EVENTS:
         return
     try:
         if event == "socket.connect":
             if isinstance(args[1], tuple):
                 _note("server", f"{args[1][0]}:{args[1][1]}")
+        elif event in ("os.chdir", "subprocess.Popen"):
+            folder = args[0 if event == "os.chdir" else 2] or ""
+            if _twin(_join(_getcwd(), os.fsdecode(folder))):
+                _note("folder", os.fsdecode(folder))
         elif not isinstance(args[0], int):
             file = _normpath(_join(_getcwd(), os.fsdecode(args[0])))
             if event == "sqlite3.connect":
