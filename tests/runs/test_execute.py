@@ -65,6 +65,10 @@ def test_a_missing_tool_is_told_from_a_missing_file(run, command, tool):
     assert (outcome.passed, outcome.missing_tool) == (False, tool), outcome.output
 
 
+def test_a_prefix_wraps_the_shell(run):
+    assert run("echo $WRAPPED", prefix=["env", "WRAPPED=yes"]).output == "yes\n"
+
+
 def test_a_timeout_and_an_early_end_are_told_apart(run):
     assert run("sleep 30", timeout=0.1).problem == "timed out after 0.1 s"
     threading.Timer(0.5, process.end_all).start()

@@ -11,7 +11,7 @@ MAX_WIDTH = 240
 MAX_NAMED = 8
 
 _ESCAPES = re.compile(
-    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[\0-\x08\x0e-\x1f]"
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b\(B|[\0-\x08\x0e-\x1f]"
 )
 # Where the account of a failed test begins, and what ends it.
 _ACCOUNTS = {
@@ -64,7 +64,9 @@ def _names(results: Results) -> list[str]:
     names = []
     for case in failed[:MAX_NAMED]:
         reason = case.message.strip().partition("\n")[0]
-        names.append(f"FAILED {case.id}" + (f" - {reason}" if reason else ""))
+        names.append(
+            f"FAILED {' '.join(case.id.splitlines())}" + (f" - {reason}" if reason else "")
+        )
     if len(failed) > MAX_NAMED:
         names.append(f"... and {len(failed) - MAX_NAMED} more")
     return names

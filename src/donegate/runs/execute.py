@@ -11,7 +11,7 @@ from donegate.runs.results import FAILED, Results
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
 
 INJECTED = os.path.join(os.path.dirname(os.path.abspath(__file__)), "inject")
 NO_TEST = "no test ran"
@@ -61,9 +61,11 @@ def run(
     guard: config.Guard = config.Guard(),  # noqa: B008
     env: Mapping[str, str] | None = None,
     owner: str = "",
+    prefix: Sequence[str] = (),
 ) -> Run:
     """`junit` is a path or pattern from `cwd`. Where `root` is a scratch checkout, `owner` is the
-    user's: its secrets are masked, and no log is kept.
+    user's: its secrets are masked, and no log is kept. `prefix` goes before the shell's own
+    arguments, as a sandbox does.
     """
     folder = os.path.normpath(os.path.join(root, cwd))
     reports = state.path("running", state.unique_name())
@@ -77,7 +79,7 @@ def run(
     started = time.monotonic()
     try:
         done = process.run(
-            process.shell(_line(command)), cwd=folder, timeout=timeout, env=variables
+            [*prefix, *process.shell(_line(command))], cwd=folder, timeout=timeout, env=variables
         )
         results = Results()
         if done.code != 0 or junit or os.path.isdir(reports) or _shows_runner(done.output):
