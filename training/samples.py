@@ -17,7 +17,7 @@ UNSURE = -1.0  # a label that the loss leaves out
 # Overlap depth is the height that two texts share, in ems. Touching descenders stay under GRAZE.
 GRAZE, COLLIDE = 0.06, 0.21
 FAINT, PLAIN = 24, 48  # contrast, of 255: a watermark, and text that is meant to be read
-TINY, SMALL, LARGE = 6.3, 8.5, 44  # font sizes: never legible, surely legible, left to a half scale
+TINY, SMALL, LARGE = 6.3, 8.5, 34  # font sizes: never legible, surely legible, left to a half scale
 
 
 class Page:
@@ -25,6 +25,11 @@ class Page:
         self.pixels = np.asarray(np.load(file, mmap_mode="r"))
         self.lines = np.loadtxt(file.with_suffix(".lines"), np.float32, ndmin=2)
         self.size = float(np.median(self.lines[:, 4]))
+        # Heavy lines, such as bold headings and CJK, look most like overlaps: they come up more.
+        boxes = self.lines[:, :4].astype(int)
+        inks = np.array([self.pixels[t:b:2, x:r:2, 3].sum() for x, t, r, b in boxes], float)
+        density = inks / (boxes[:, 2:] - boxes[:, :2]).prod(1)
+        self.odds = np.cumsum(inks**0.6 * density).tolist()
 
     def ink_of(self, line: np.ndarray) -> tuple[np.ndarray, int]:
         """The line's ink without its empty rows, and how far above the baseline that starts."""
@@ -61,8 +66,8 @@ class Patch:
         self.height, self.width = round(HEIGHT * scale), round(WIDTH * scale)
         side = len(page.pixels)
         x, y = rng.uniform(0, side), rng.uniform(0, side)
-        if rng.random() < 0.7:
-            left, top, right, bottom = rng.choice(page.lines)[:4]
+        if rng.random() < 0.75:
+            left, top, right, bottom = rng.choices(page.lines, cum_weights=page.odds)[0][:4]
             x, y = rng.uniform(left, right), (top + bottom) / 2
         self.left = int(np.clip(x - rng.uniform(0.2, 0.8) * self.width, 0, side - self.width))
         self.top = int(np.clip(y - rng.uniform(0.2, 0.8) * self.height, 0, side - self.height))
@@ -78,6 +83,25 @@ class Patch:
             self.sizes[top:bottom, left:right] = min(255, line[4])
             if right - left > line[4] and bottom - top > 0.8 * line[4]:
                 self.seen.append(line)
+
+    def isolate(self) -> None:
+        """Clear all but one line's row: real pages are sparser than the rendered ones."""
+        line = max(self.rng.choices(self.seen, k=2), key=lambda line: line[4])
+        top, bottom = (max(0, int(edge) - self.top) for edge in line[1:4:2])
+        paper = commonest(self.picture[top:bottom].reshape(-1, 3)[::7])
+        for rows in (np.s_[:top], np.s_[bottom:]):
+            self.picture[rows], self.ink[rows], self.sizes[rows] = paper, 0, 0
+        self.seen = [line]
+
+    def add_shadow(self) -> None:
+        """A hard shadow or an outline, in another colour and close to the strokes."""
+        rng = self.rng
+        step = rng.randint(1, max(1, round(min(line[4] for line in self.seen) / 10)))
+        shifts = rng.choice([[(1, 1)], [(1, 1)], [(1, 0)], [(1, 1), (1, -1), (-1, 1), (-1, -1)]])
+        shadow = np.max([np.roll(self.ink, (y * step, x * step), (0, 1)) for y, x in shifts], 0)
+        cover = (shadow / np.float32(255) * (1 - self.ink / np.float32(255)))[..., None]
+        colour = np.array(rng.sample([rng.randint(0, 90), rng.randint(0, 255), 240], 3), np.float32)
+        self.picture[:] = self.picture + (colour - self.picture) * cover
 
     def add_text(self, pages: list[Page]) -> None:
         """Lay another line on, across or next to one of the lines here."""
@@ -102,14 +126,14 @@ class Patch:
             ].any(1)
         )
         y = int(target[1]) + rows[0] + under_ascent - ascent - self.top
-        y += round(rng.choice([0, 0, 0.25, 0.6, 0.6, 1.2]) * rng.uniform(-size, size))
+        y += round(rng.choice([0, 0, 0, 0.25, 0.25, 0.6, 0.6, 1.2]) * rng.uniform(-size, size))
         start, end = max(target[0] - self.left, 0), min(target[2] - self.left, self.width)
         if page is self.page and (source == target).all():
             ink = self.page.ink_of(target)[0]
             x = target[0] - self.left + rng.choice([-1, 1]) * rng.uniform(0.25, 3) * size
         else:
             ink = self._some_words(ink, source[4])
-            shared = rng.uniform(-0.5, 5) * size
+            shared = rng.uniform(-0.5, 7) * size
             x = rng.choice(
                 [
                     end - shared,
@@ -143,7 +167,7 @@ class Patch:
         bare = picture[below < 8][::7]
         if not len(bare):
             return
-        paper = np.sort(bare, 0)[len(bare) // 2].astype(np.float32)
+        paper = commonest(bare).astype(np.float32)
         vivid = np.array([rng.randint(0, 255) for _ in range(3)])
         muted = paper + (target[6:] - paper) * rng.uniform(0.4, 0.8)
         colour = rng.choice([target[6:]] * 4 + [source[6:]] * 3 + [muted, muted, vivid])
@@ -179,9 +203,19 @@ class Patch:
             self.hits[area][shared & (depth > COLLIDE)] = 255
 
 
+def commonest(colours: np.ndarray) -> np.ndarray:
+    return np.sort(colours, 0)[len(colours) // 2]
+
+
 def contrast(colour: np.ndarray, paper: np.ndarray) -> float:
     difference = colour - paper
     return float(max(abs(difference @ [0.3, 0.59, 0.11]), 0.4 * abs(difference).max()))
+
+
+def gradient(rng: random.Random) -> Image.Image:
+    stops = rng.randint(1, 4), rng.randint(1, 3)
+    corners = Image.frombytes("RGB", stops, rng.randbytes(3 * stops[0] * stops[1]))
+    return corners.resize((WIDTH, HEIGHT), Image.BICUBIC)
 
 
 def spoil(rng: random.Random, image: Image.Image) -> tuple[Image.Image, float]:
@@ -197,7 +231,9 @@ def spoil(rng: random.Random, image: Image.Image) -> tuple[Image.Image, float]:
         return small.resize(
             image.size, rng.choice([Image.NEAREST, Image.NEAREST, Image.BICUBIC])
         ), 22 * strength
-    if roll < 0.87:
+    if roll < 0.75:
+        return gradient(rng), 1000
+    if roll < 0.9:
         veil = rng.choice([(255, 255, 255), (0, 0, 0), image.getpixel((0, 0))])
         return Image.blend(Image.new("RGB", image.size, veil), image, rng.uniform(0, 0.12)), 1000
     mode = rng.choice(["L", "RGB"])
@@ -214,7 +250,9 @@ def vary(rng: random.Random, image: Image.Image) -> Image.Image:
         pixels[:, 1:, 0] = (2 * pixels[:, 1:, 0] + pixels[:, :-1, 0]) // 3
         pixels[:, :-1, 2] = (2 * pixels[:, :-1, 2] + pixels[:, 1:, 2]) // 3
         image = Image.fromarray(pixels.astype(np.uint8))
-    if rng.random() < 0.06:  # behind a dialog's scrim
+    if rng.random() < 0.06:
+        image = Image.blend(image, gradient(rng), rng.uniform(0.1, 0.45))
+    if rng.random() < 0.04:  # behind a dialog's scrim
         image = Image.blend(Image.new("RGB", image.size), image, rng.uniform(0.45, 0.8))
     roll = rng.random()
     if roll < 0.2:
@@ -235,13 +273,17 @@ def sample(rng: random.Random, pages: list[Page]) -> tuple[np.ndarray, np.ndarra
     """A patch, and four labels for each cell: overlap, legible, text at all, and font size."""
     page = rng.choice(pages)
     if page.size < 21:
-        scale = rng.choices([1, rng.uniform(1.05, 1.6), 2, rng.uniform(2.3, 4)], [86, 4, 7, 3])[0]
+        scale = rng.choices([1, rng.uniform(1.05, 1.6), 2, rng.uniform(2.3, 4)], [82, 4, 10, 4])[0]
     else:
         scale = rng.choices([1, 2, 4], [44, 52, 4])[0]
     patch = Patch(rng, page, scale)
     spoilt = rng.random() < 0.07
     if patch.seen and not spoilt:
-        for _ in range(rng.choice([0, 0, 1, 1, 1, 2, 2, 3])):
+        if rng.random() < 0.3:
+            patch.isolate()
+        if rng.random() < 0.025:
+            patch.add_shadow()
+        for _ in range(rng.choice([0, 0, 0, 1, 1, 1, 1, 2, 3])):
             patch.add_text(pages)
     layers = [
         Image.fromarray(layer)

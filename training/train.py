@@ -110,12 +110,7 @@ def train(net: Net, pages: list[samples.Page], args: argparse.Namespace) -> None
     kernels = [p for name, p in net.named_parameters() if p.ndim == 4 and "head" not in name]
     others = [p for name, p in net.named_parameters() if p.ndim < 4 or "head" in name]
     optimizers = [Muon(kernels, args.rate), torch.optim.Adam(others, args.rate / 4, fused=True)]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            o, lambda step: min((step + 1) / 50, 1, 1.4 * (1.005 - step / args.steps))
-        )
-        for o in optimizers
-    ]
+    started = time.monotonic()
     hard: list[tuple[np.ndarray, np.ndarray]] = []  # patches that it got wrong, to be seen again
     history = []
     for step in range(1, args.steps + 1):
@@ -127,18 +122,22 @@ def train(net: Net, pages: list[samples.Page], args: argparse.Namespace) -> None
             guess = net(pictures)
         loss, mistakes = losses(guess.float(), labels)
         loss.backward()
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
+        done = max(step / args.steps, (time.monotonic() - started) / (60 * args.minutes))
+        pace = max(0, min(step / 50, 1, 1.4 * (1.005 - done)))
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = pace * optimizer.defaults["lr"]
             optimizer.step()
             optimizer.zero_grad()
-            schedule.step()
         # A patch that is wrong again and again may be unfair, so it does not stay for ever.
         mistakes[:replayed] *= torch.rand(replayed) < 0.6
         hard += [batch[index] for index in mistakes.topk(REPLAYED + (len(hard) < POOL)).indices]
         history.append(loss.item())
-        if step % 250 == 0 or step == args.steps:
+        if step % 250 == 0 or done >= 1:
             recent, seconds = np.mean(history[-250:]), time.process_time()
             print(f"step {step}: loss {recent:.4f}, {seconds:.0f} CPU seconds", flush=True)
             export(net, args.model)
+        if done >= 1:
+            return
 
 
 def main() -> None:
@@ -146,6 +145,7 @@ def main() -> None:
     parser.add_argument("pages", type=Path, help="the folder that render.py filled")
     parser.add_argument("model", type=Path, help="the .onnx file to write; weights go beside it")
     parser.add_argument("--steps", type=int, default=20000)
+    parser.add_argument("--minutes", type=float, default=1e9, help="end by then, in fewer steps")
     parser.add_argument("--rate", type=float, default=0.01)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="the .pt weights to go on from")

@@ -76,6 +76,15 @@ def page(kind, seed):
     return f'{head}<body style="{look}">{body}', rng.choice(VIEWPORTS)
 
 
+def notice(gap=24, above=0, second="Return tickets are valid for thirty days.", extra=""):
+    """A sparse page, whose middle lines collide where `gap` is about -48."""
+    return f"""<!doctype html><meta charset=utf-8>
+<body style="font: 24px Liberation Sans; margin: 40px">
+<h1 style="margin-bottom: {above + 30}px">Winter timetable</h1>
+<p>The first boat sails at a quarter past six.</p><p style="margin-top: {gap}px">{second}</p>
+<p>The kiosk on the pier opens at seven.</p>{extra}"""
+
+
 def write_set(folder, seeds, ratio):
     folder.mkdir(parents=True, exist_ok=True)
     labels = []

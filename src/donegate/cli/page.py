@@ -88,9 +88,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     option(
         "--timeout",
         type=_seconds,
-        default=10,
+        default=15,
         metavar="SECONDS",
-        help="for the load and for each step (default: 10)",
+        help="for the load and for each step (default: 15)",
     )
     scan.add_crops_option(parser)
 

@@ -34,8 +34,12 @@ def painted(shown: Image.Image, hidden: Image.Image, box: Box, size: float) -> M
 
 
 def steady(before: Image.Image, after: Image.Image, box: Box) -> Mask:
-    """Where no video or script changed the picture meanwhile."""
-    return difference(before, after, box) <= _NOISE
+    """Where no video or script changed the picture meanwhile.
+
+    Where much of it moved, the rest only happens to look the same, and nothing counts.
+    """
+    same = difference(before, after, box) <= _NOISE
+    return same if same.mean() > 0.9 else np.zeros_like(same)
 
 
 def coincide(one: Mask, other: Mask) -> bool:

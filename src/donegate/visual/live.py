@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 
 _SMALLEST_LEGIBLE = 6  # pixels
 _NO_GROUP = -1
-# Entrances and fades are seen at their end. What never ends is paused during the scan.
+# Entrances and cross-fades are seen at their end. Longer animations stand still for the scan.
 _FINISH_ANIMATIONS = """() => document.getAnimations().forEach(animation => {
-  if (animation.playState === 'running') try { animation.finish(); } catch {}
+  const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
+  if (animation.playState === 'running' && animation.playbackRate && left < 2000)
+    animation.finish();
 })"""
 _PIXELS = """() => devicePixelRatio ** 2 * document.documentElement.scrollWidth
   * document.documentElement.scrollHeight"""

@@ -106,9 +106,9 @@ fullPage => {
   function visit(root, frame) {
     roots.push({root});
     for (const animation of root.getAnimations()) {
-      if (animation.playState !== 'running') continue;
-      animation.pause();
-      paused.push(animation);
+      if (animation.playState !== 'running' || typeof animation.currentTime !== 'number') continue;
+      paused.push([animation, animation.playbackRate]);
+      animation.playbackRate = 0;
     }
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
     for (let node; (node = walker.nextNode()); ) {
@@ -199,7 +199,7 @@ fullPage => {
       view.CSS.highlights.delete('donegate');
       root.adoptedStyleSheets = root.adoptedStyleSheets.filter(other => other !== sheet);
     }
-    for (const animation of paused) animation.play();
+    for (const [animation, rate] of paused) animation.playbackRate = rate;
   }
 
   const page = document.documentElement;
