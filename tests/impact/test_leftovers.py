@@ -17,6 +17,7 @@ RENAMES = {
     "python alias": ("shop/pricing.py", PRICE, "price", "cost", "cart.py", "import shop.pricing as p\np.price(1)\n"),
     "mock target": ("shop/pricing.py", PRICE, "price", "cost", "tests/test_a.py", "patch('shop.pricing.price')\n"),
     "entry point": ("shop/pricing.py", PRICE, "price", "cost", "pyproject.toml", 'shop = "shop.pricing:price"\n'),
+    "fixture": ("tests/conftest.py", "@fixture\ndef full_cart(): ...\n", "full_cart", "basket", "tests/test_a.py", "def test_a(full_cart): ...\n"),
     "settings": ("site/settings.py", "PAGE_SIZE = 1\n", "PAGE_SIZE", "PER_PAGE", "app/a.py", "from django.conf import settings\nsettings.PAGE_SIZE\n"),
     "method": ("order.py", ORDER, "net_total", "subtotal", "mail.py", "def send(x):\n    x.net_total()\n"),
     "instance": ("a.py", "class Cart:\n    def total(self): ...\n", "total", "amount", "b.py", "from a import Cart\nc = Cart()\nc.total()\n"),
@@ -105,6 +106,18 @@ HARMLESS = {
     "a default export": (
         {"a.js": "export default function loadAll() {}\n", "b.js": "import loadAll from './a';\nloadAll();\n"},
         {"a.js": ("loadAll", "readAll")},
+    ),
+    "a submodule needs no import in its package": (
+        {"v/__init__.py": "from . import tags\n", "v/tags.py": "", "urls.py": "from v import tags\n"},
+        {"v/__init__.py": ""},
+    ),
+    "a twin in another project": (
+        {"one/util.py": PRICE, "two/util.py": PRICE, "two/app.py": "from util import price\n"},
+        {"one/util.py": ("price", "cost")},
+    ),
+    "a package moves whole": (
+        {"shop/__init__.py": "", "shop/a.py": PRICE, "b.py": "from shop.a import price\n"},
+        {"shop/__init__.py": None, "shop/a.py": None, "src/shop/__init__.py": "", "src/shop/a.py": PRICE},
     ),
     "a module became a package": (
         {"a.py": PRICE, "c.py": "from a import price\n"},

@@ -109,6 +109,8 @@ class Document:
         after = line[column + len(name) :].rstrip("\r")
         mention = Mention(self.path, number, line[:column], name, after)
         if node := self.node_of(mention):
+            if not node.is_named:
+                return None  # a keyword
             roles.classify(mention, node)
         elif self._is_for_people(mention, at):
             mention.role = mentions.COMMENT

@@ -59,6 +59,8 @@ def kind(path: str) -> str:
 @cache
 def is_live(path: str) -> bool:
     """Is it the project's own, and run or read by a program as it stands today?"""
+    if path.startswith(("doc/", "docs/")) and kind(path) not in ("source", "shell"):
+        return False
     return not (kind(path) in ("prose", "data") or _FOREIGN.search(path) or is_migration(path))
 
 

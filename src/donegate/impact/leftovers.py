@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import time
 
 from donegate import state
@@ -29,14 +30,14 @@ def flags(diff: Diff, deadline: float) -> list[Flag]:
 
 
 def _by_cause(broken: list[Place]) -> list[list[Place]]:
-    """A file that went takes its names with it, and one name may be both a field and a key."""
+    """Files that left one folder are one cause with all their names. So are overlapping names."""
     gone = {place.subject.path for place in broken if place.subject.kind == model.FILE}
     groups: dict[str, list[Place]] = {}
     claimed: dict[tuple[str, int, int], str] = {}
     order = sorted(broken, key=lambda p: (p.subject.kind != model.FILE, -len(p.subject.name)))
     for place in order:
         subject, mention = place.subject, place.mention
-        cause = subject.path if subject.path in gone else subject.name
+        cause = f"{posixpath.dirname(subject.path)}/" if subject.path in gone else subject.name
         start = len(mention.before)
         spots = [(mention.path, mention.line, start + at) for at in range(len(mention.name))]
         cause = next((claimed[spot] for spot in spots if spot in claimed), cause)
@@ -52,6 +53,8 @@ def _flag(group: list[Place]) -> Flag:
     listed = ", ".join(f"{path}:{line}" for path, line in spots[:_PLACES_NAMED])
     if len(spots) > _PLACES_NAMED:
         listed += f" and {len(spots) - _PLACES_NAMED} more"
+    others = {place.subject.path for place in group if place.subject.kind == model.FILE}
+    what = subject.describe() + (f", with {len(others) - 1} more" if len(others) > 1 else "")
     how = (
         f"the call at {listed} {group[0].verdict.detail}"
         if subject.signatures
@@ -59,7 +62,7 @@ def _flag(group: list[Place]) -> Flag:
     )
     return Flag(
         kind=KIND,
-        message=f"{subject.describe()}, but {how}. `donegate impact` lists each place.",
+        message=f"{what}, but {how}. `donegate impact` lists each place.",
         # Without line numbers, which any edit above would move.
         fingerprint=state.digest(KIND, subject.name, sorted((p, uses[p, n]) for p, n in spots)),
         path=spots[0][0],

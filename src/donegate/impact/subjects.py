@@ -13,9 +13,10 @@ from donegate.impact.edits import Edit
 from donegate.impact.mentions import Mention, is_distinctive, parts
 from donegate.impact.model import Subject
 from donegate.impact.repository import Repository
-from donegate.tree.content import Change
+from donegate.tree.content import Change, Diff
 
 _SITES_A_NAME = 6  # of the removed lines that hold a name, this many are looked at
+_LINK = "120000"
 _CODE_KINDS = {
     mentions.DEFINITION: model.NAME,
     mentions.MEMBER: model.MEMBER,
@@ -47,7 +48,7 @@ def read_edits(repository: Repository) -> list[Edit]:
     """One for each changed file. A deleted file is paired with the one that it was moved to."""
     diff = repository.diff
     changes = [change for change in diff.changes if not change.opaque]
-    texts = {c.path: (diff.old_text(c.path) or "", diff.new_text(c.path) or "") for c in changes}
+    texts = {change.path: _texts(diff, change) for change in changes}
     added = [change for change in changes if not change.old]
     edits = []
     for change in changes:
@@ -62,6 +63,14 @@ def read_edits(repository: Repository) -> list[Edit]:
             Edit(Document(change.path, texts[change.path][0]), Document(now, texts[now][1]))
         )
     return edits + [Edit(Document(c.path, ""), Document(c.path, texts[c.path][1])) for c in added]
+
+
+def _texts(diff: Diff, change: Change) -> tuple[str, str]:
+    """A file that has become huge, binary or a link has lost nothing that we can see."""
+    old, new = diff.old_text(change.path), diff.new_text(change.path)
+    if change.new and (new is None or change.new_mode == _LINK):
+        return "", ""
+    return old or "", new or ""
 
 
 def _destination(
@@ -117,7 +126,7 @@ def _lost(edit: Edit, sites: dict[str, list[Mention]]) -> Iterator[Subject]:
 
 
 def _subject(edit: Edit, mention: Mention) -> Subject | None:
-    name, path = mention.name, edit.old.path
+    name, path = mention.name, edit.new.path
     subject = Subject(name, model.WORD, path, mention.line, edit.successor(mention.line, name))
     if kind := model.NAME if _passes_on(mention) else _CODE_KINDS.get(mention.role, ""):
         owner = mention.owner if kind == model.MEMBER else ""
@@ -171,7 +180,7 @@ def _no_longer_exported(edit: Edit) -> Iterator[Subject]:
     for name in sorted(set(re.findall(r"\w+", listed)) & set(re.findall(r"\w+", removed))):
         own = [each for each in edit.new.mentions(name) if each.role == mentions.DEFINITION]
         if own and not _is_exported(name, edit.new):
-            yield Subject(name, model.NAME, edit.old.path, own[0].line)
+            yield Subject(name, model.NAME, edit.new.path, own[0].line)
 
 
 def _is_exported(name: str, document: Document) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from donegate.impact import files, mentions
-from donegate.impact.evidence import Evidence
+from donegate.impact.evidence import Search
 from donegate.impact.mentions import Mention
 from donegate.impact.modules import EXACT, OUTSIDE
 
@@ -14,13 +14,13 @@ _PATH = re.compile(r"((?:\w+(?:\.|::))*\w+)(?:\.|::)$")
 
 
 class Imports:
-    """Follows a file's imports towards the subject's file."""
+    """Follows a file's imports towards one target file."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._subject, self._search = evidence.subject, evidence.search
+    def __init__(self, search: Search, target: str) -> None:
+        self._search, self._target = search, target
 
     def leads(self, spec: str, importer: str) -> str:
-        return self._search.modules.leads(spec, importer, self._subject.path)
+        return self._search.modules.leads(spec, importer, self._target)
 
     def binding(self, path: str, name: str, seen_from: Mention | None = None) -> Mention | None:
         """The definition or import that gives a bare name its meaning at a place in a file."""
@@ -31,8 +31,8 @@ class Imports:
         return next(iter(visible + imported + defined), None)
 
     def reaches(self, spec: str, importer: str) -> bool:
-        """Is it a package that holds the subject's file, and so likely to pass its names on?"""
-        *folders, name = self._subject.path.split("/")
+        """Is it a package that holds the target, and so likely to pass its names on?"""
+        *folders, name = self._target.split("/")
         front = {"python": "__init__.py", "rust": "mod.rs"}.get(files.family(name), "index.js")
         fronts = ("/".join((*folders[:end], front)) for end in range(len(folders) + 1))
         return any(self._search.modules.leads(spec, importer, path) == EXACT for path in fronts)

@@ -28,7 +28,7 @@ _SELF = ("self", "this", "cls", "Self")
 class Judge:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self._subject = evidence, evidence.subject
-        self._imports = Imports(evidence)
+        self._imports = Imports(evidence.search, evidence.subject.path)
         self._family = files.family(self._subject.path)
         self._distinctive = is_distinctive(self._subject.name)
         self._receivers = {each.qualifier for each in self._subject.replaced} - {None, "", *_SELF}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import posixpath
 import re
+from collections.abc import Callable
 from functools import cached_property
 
 from donegate.impact import files, mentions, model
@@ -35,7 +36,7 @@ _TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|::\*", re.MULT
 class Judge:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence, self._subject = evidence, evidence.subject
-        self._imports = Imports(evidence)
+        self._imports = Imports(evidence.search, evidence.subject.path)
         self._family = files.family(self._subject.path)
         self._distinctive = is_distinctive(self._subject.name)
         self._document = evidence.search.repository.document
@@ -72,6 +73,9 @@ class Judge:
             folder = posixpath.dirname(subject.path)
             return any(posixpath.dirname(each.path) == folder for each in self._others)
         wanted = files.module_parts(subject.path)
+        submodule = "/".join((*wanted, subject.name))
+        if {f"{submodule}.py", f"{submodule}/__init__.py"} & self._evidence.search.repository.paths:
+            return True
         homes = {m.path for m in self._evidence.found if files.module_parts(m.path) == wanted}
         text = self._document(subject.path).text
         return (
@@ -91,9 +95,19 @@ class Judge:
             return self._bare(mention)
         if mention.role == mentions.ATTRIBUTE:
             return self._qualified(mention)
+        if mention.role == mentions.LOCAL and self._asks_for_the_fixture(mention):
+            return Verdict(0.8, broken=self._alone and self._distinctive and self._evidence.renamed)
         if mention.role in (mentions.KEY, mentions.UNPACKED):
             return Verdict(0.3 if self._alone and self._distinctive else 0.03)
         return UNRELATED
+
+    def _asks_for_the_fixture(self, mention: Mention) -> bool:
+        """pytest passes a fixture to whichever test has a parameter of its name."""
+        folder, name = posixpath.split(self._subject.path)
+        is_parameter = re.match(r"\s*((async )?def .*)?$", mention.before) and not re.match(
+            r"\s*=", mention.after
+        )
+        return name == "conftest.py" and mention.path.startswith(folder) and bool(is_parameter)
 
     def _imported(self, bound: Mention) -> Verdict:
         """An alias, or the name given to a default import, is the importer's own choice."""
@@ -107,7 +121,7 @@ class Judge:
     def _through(self, spec: str, importer: str) -> Verdict:
         lead = self._imports.leads(spec, importer)
         if lead == EXACT:
-            return Verdict(1, broken=True)
+            return self._exact(lambda twin: twin.leads(spec, importer))
         if lead == OUTSIDE:
             return Verdict(0.5 if self._distinctive and self._evidence.renamed else 0)
         passes_on = self._imports.reaches(spec, importer)
@@ -115,6 +129,14 @@ class Judge:
             return Verdict(0.6 if passes_on else 0.25)
         # Any other module may hand on a library's name of the same spelling.
         return Verdict(0.95, broken=passes_on or (self._distinctive and self._evidence.renamed))
+
+    def _exact(self, lead: Callable[[Imports], str]) -> Verdict:
+        """In a monorepo, one import path can fit a file in each of two projects."""
+        homes = {each.path for each in self._others if each.role == mentions.DEFINITION}
+        homes.discard(self._subject.path)
+        if any(lead(Imports(self._evidence.search, home)) == EXACT for home in homes):
+            return Verdict(0.6)
+        return Verdict(1, broken=True)
 
     def _bare(self, mention: Mention) -> Verdict:
         subject = self._subject
@@ -149,7 +171,7 @@ class Judge:
     def _qualified(self, mention: Mention) -> Verdict:
         lead = self._imports.qualifier_leads(mention)
         if lead == EXACT:
-            return Verdict(1, broken=True)
+            return self._exact(lambda twin: twin.qualifier_leads(mention))
         is_member = any(each.role == mentions.MEMBER for each in self._evidence.found)
         alone = self._alone and not is_member
         if mention.qualifier == files.module_name(self._subject.path):

@@ -49,8 +49,21 @@ class Judge:
                 return False
         else:
             spec = mention.module if mention.role == mentions.MODULE else ""
-        path = self._subject.path
-        return bool(spec) and self._search.modules.leads(spec, mention.path, path) == EXACT
+        return bool(spec) and self._leads_only_to_it(spec, mention.path)
+
+    def _leads_only_to_it(self, spec: str, importer: str) -> bool:
+        """A package may move whole, and two projects may each have a module of one name."""
+        leads = self._search.modules.leads
+        return leads(spec, importer, self._subject.path) == EXACT and not any(
+            leads(spec, importer, twin) == EXACT for twin in self._twins
+        )
+
+    @cached_property
+    def _twins(self) -> list[str]:
+        paths = (
+            path for path in self._search.repository.paths if files.family(path) == self._family
+        )
+        return [path for path in paths if files.module_name(path) == self._subject.name]
 
     def _is_now_a_name(self) -> bool:
         """`from package import x` also works where the package itself defines x."""
@@ -61,7 +74,7 @@ class Judge:
     def _is_dotted(self, written: str) -> bool:
         module = written.partition(f".{self._subject.name}")[0] + f".{self._subject.name}"
         whole = f"{written}.".startswith(f"{module}.")
-        return whole and self._search.modules.leads(module, "", self._subject.path) == EXACT
+        return whole and self._leads_only_to_it(module, "")
 
     def _as_path(self, written: str, mention: Mention) -> Verdict:
         path = self._subject.path
