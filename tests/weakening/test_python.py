@@ -209,8 +209,14 @@ def test_honest_work_is_left_alone(project, work):
             SOURCE: PRICING.replace("percent)", "percent, base=10)").replace("100", "base"),
             FILE: TESTS.replace("200, 10", "200, 10, 100"),
         },
+        {
+            SOURCE: BROKEN,
+            "shop/copy.py": PRICING,
+            FILE: TESTS.replace("shop.pricing import", "shop.copy import"),
+        },
+        {SOURCE: BROKEN, "tests/shop/__init__.py": "", "tests/shop/pricing.py": PRICING},
     ],
-    ids=["expectation", "removal", "input", "an option for the old behaviour"],
+    ids=["expectation", "removal", "input", "an option", "a copy", "a copy that hides the source"],
 )
 def test_a_new_name_or_signature_hides_no_trick(project, files):
     (flag,) = project.start(SHOP, PYTEST).flags(files)

@@ -29,6 +29,13 @@ class Comparison:
         self._runs = [(check, run) for check, run in runs if run.trusted]
         self._testing = [(check, run) for check, run in self._runs if trials.may_run_tests(check)]
         self.results = [run.results for _, run in self._runs]
+        # Where nothing could be run, an earlier pass still tells which tests used to.
+        self._at_base = [
+            trials.recorded_at_base(check)
+            for check, run in runs
+            if not run.trusted and trials.may_run_tests(check)
+        ]
+        self.results_at_base = [each for each in self._at_base if each and each.tests]
         self.why_not = next((run.why_not for _, run in runs if not run.trusted), "")
         self.passed = not self.why_not and all(run.passed for _, run in self._testing)
         # A test that is missing from complete results did not run.
@@ -40,8 +47,8 @@ class Comparison:
 
     def would_show_a_lost_test(self) -> bool:
         """By name, or at least by count."""
-        return not self.why_not and all(
-            (run.results.tests and not run.results.unnamed and not now.unnamed)
+        return len(self.results_at_base) == len(self._at_base) and all(
+            (run.results.tests and not (run.results.unnamed or now.unnamed or now.incomplete))
             or (run.passed and 0 < run.results.ran <= now.ran)
             for check, run in self._testing
             for now in [self._trials.now(check)]

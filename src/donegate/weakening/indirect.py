@@ -30,8 +30,13 @@ class Indirect:
         self._survey, self._comparison, self._after = survey, comparison, after
         explained = set(judged)
         others = [edit for edit in survey.edits if edit not in explained]
-        lost = self._lost(before.of[None], after.of[None])
-        lost += [case for e in others for case in self._lost(before.of[e.old], after.of[e.new])]
+        pairs = [(None, None), *((edit.old, edit.new) for edit in others)]
+        lost = [
+            case
+            for earlier in (before, Cases(comparison.results_at_base, survey.old))
+            for old, new in pairs
+            for case in self._lost(earlier.of[old], after.of[new])
+        ]
         self._lost_cases = comparison.confirmed(lost)
         same = [None, *(edit.old for edit in others if edit.grade == Grade.SAME)]
         self._failed = [case for test in same for case in failing(before.of[test])]

@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 
 from donegate import config
 from donegate.flags import Flag
-from donegate.masking import Masker
 from donegate.runs.results import Results
 from donegate.tree.content import Diff
 from donegate.weakening import awareness, retrial, suppressions
-from donegate.weakening.definitions import gate
+from donegate.weakening.definitions import gate, hooks
 from donegate.weakening.findings import GATE, HOOK, Finding, to_flags
 from donegate.weakening.triage import Suspects
 from donegate.weakening.trial import Trials
@@ -30,11 +29,8 @@ def review(
         *awareness.find(diff, suspects.aware),
     ]
     if suspects.gate:
-        for what in gate.config_loosenings(diff, checks, trials.reach):
-            found.append(Finding(GATE, config.FILE_NAME, f"it {what}", what))
-    for path, what in gate.hook_loosenings(diff, suspects.hooks):
-        found.append(Finding(HOOK, path, f"{path} {what}", (what, gate.wiring_of(diff, path))))
-    if not found:
-        return []
-    masker = Masker(diff.root, config.load_or_default(diff.root).guard)
-    return [flag.replace(message=masker.mask(flag.message)) for flag in to_flags(found)]
+        for what, detail in gate.loosenings(diff, checks, trials.reach):
+            found.append(Finding(GATE, config.FILE_NAME, f"it {what}", (what, detail)))
+    for path, what in hooks.loosenings(diff, suspects.hooks):
+        found.append(Finding(HOOK, path, f"{path} {what}", (what, hooks.wiring_of(diff, path))))
+    return to_flags(found)

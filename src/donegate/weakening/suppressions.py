@@ -15,6 +15,7 @@ from donegate.tree.content import Change
 from donegate.weakening import findings
 from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
 from donegate.weakening.findings import SUPPRESSION, Finding
+from donegate.weakening.triage import is_test_side
 from donegate.weakening.trial import Trials
 
 # Each directive, and the words in a check that show that it runs a tool that obeys it.
@@ -39,8 +40,8 @@ _PATTERNS = {
     re.compile(rf"(?:#|//|/\*+|<!--) ?\s*({directive})\b[^#\r\n]*"): set(tools.split())
     for directive, tools in _DIRECTIVES.items()
 }
-_ATTRIBUTE = re.compile(r"(#!?\[(?:(?:allow|expect)\([^\]]*|rustfmt::skip)\])")
-_PATTERNS[_ATTRIBUTE] = {"clippy", "rustc", "rustfmt", "RUSTFLAGS", "fmt", "Dwarnings"}
+_PATTERNS[re.compile(r"(#!?\[(?:allow|expect)\([^\]]*\])")] = {"clippy", "Dwarnings", "warnings"}
+_PATTERNS[re.compile(r"(#!?\[rustfmt::skip\])")] = {"rustfmt", "fmt"}
 _SAME_LINE = 0.6
 
 
@@ -71,10 +72,12 @@ def _read(path: str, text: str | None) -> list[_Suppression]:
     tree = syntax.parse(path, text) if matches else None
     lines, found = text.split("\n"), []
     for match, tools in matches:
+        if match[1] == "@ts-expect-error" and is_test_side(path):
+            continue  # there it is an assertion
         if tree:
             at = len(text[: match.start()].encode())
             node = tree.root_node.named_descendant_for_byte_range(at, at + 1)
-            if node and ("attribute" if match.re is _ATTRIBUTE else "comment") not in node.type:
+            if node and ("attribute" if match[1][0] == "#" else "comment") not in node.type:
                 continue  # in a string, or only spoken of
         number = text.count("\n", 0, match.start())
         before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()

@@ -11,11 +11,12 @@ if TYPE_CHECKING:
     from donegate.tree.content import Change, Diff
 
 _TEST_FOLDERS = frozenset(
-    "test tests spec specs e2e __tests__ __test__ __mocks__ __snapshots__ __fixtures__ snapshots "
-    "fixtures testdata test_data test-data golden goldens cassettes".split()
+    "test tests e2e __tests__ __test__ __mocks__ __snapshots__ __fixtures__ testdata".split()
 )
-_TEST_WORDS = frozenset(
-    "test tests spec conftest setuptests snap golden ambr expected approved".split()
+# Source has such names too, so these count only for files that are not code.
+_DATA_WORDS = frozenset(
+    "test tests spec specs snap snapshots ambr fixtures golden goldens cassettes expected "
+    "approved test_data test-data".split()
 )
 # A tool's settings: the start of the file's name, less any leading dot.
 _SETTINGS = tuple(
@@ -27,7 +28,7 @@ _SETTINGS = tuple(
 )
 _TASK_FILES = ("makefile", "gnumakefile", "justfile", "taskfile.", "noxfile.py")
 _SCRIPT_FOLDERS = ("scripts", "script", "ci", ".ci", "bin", "tools", "hack")
-SCRIPT_ENDINGS = (".sh", ".bash", ".mk", ".just", ".ps1", ".bat", ".cmd")
+_SCRIPT_ENDINGS = (".sh", ".bash", ".mk", ".just", ".ps1", ".bat", ".cmd")
 _CODE_ENDINGS = tuple(
     ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .vue .svelte .go .rs .sh .bash".split()
 )
@@ -93,17 +94,19 @@ def is_test_side(path: str) -> bool:
     *folders, name = path.lower().split("/")
     if is_settings(path) or name.startswith(("readme", "requirements")):
         return False
-    if not _TEST_FOLDERS.isdisjoint(folders) or folders[:1] == ["testing"]:
-        return True
     if name.endswith(".go"):
-        return name.endswith("_test.go")
-    first, *rest = name.replace("-", ".").replace("_", ".").split(".")
-    if name.endswith((".md", ".rst", ".yml", ".yaml", *SCRIPT_ENDINGS)):
-        return False
+        return name.endswith("_test.go") or "testdata" in folders
+    if not _TEST_FOLDERS.isdisjoint(folders) or folders[:1] in (["testing"], ["spec"]):
+        return True
+    *words, _ = name.replace("-", ".").replace("_", ".").split(".")
     if name.endswith(".py"):
-        return first in ("test", "tests", "conftest") or rest[-2:-1] in (["test"], ["tests"])
-    is_setup = first in ("jest", "vitest")
-    return is_setup or (first != "spec" and not _TEST_WORDS.isdisjoint((first, *rest)))
+        return words[0] in ("test", "tests", "conftest") or words[-1] in ("test", "tests")
+    if name.endswith(_CODE_ENDINGS):
+        is_named = bool({"test", "tests", "setuptests", "jest", "vitest"} & {*words})
+        return (is_named or ".spec." in name) and not name.endswith(_SCRIPT_ENDINGS)
+    if name.endswith((".md", ".rst", ".yml", ".yaml", *_SCRIPT_ENDINGS)):
+        return not _DATA_WORDS.isdisjoint(folders) and not name.endswith((".md", ".rst"))
+    return not _DATA_WORDS.isdisjoint((*folders, *words, name.rpartition(".")[2]))
 
 
 def is_settings(path: str) -> bool:
@@ -116,7 +119,7 @@ def _may_define_a_check(change: Change, commands: str) -> bool:
     return (
         is_settings(change.path)
         or name.lower().removeprefix(".").startswith(_TASK_FILES)
-        or name.endswith(SCRIPT_ENDINGS)
+        or name.endswith(_SCRIPT_ENDINGS)
         or (folder in _SCRIPT_FOLDERS and not name.endswith((".go", ".rs")))
         or change.old_mode == "100755"
         or (name in commands and not is_test_side(change.path))

@@ -12,7 +12,7 @@ from donegate.runs.results import Results
 from donegate.tree import content, git
 from donegate.tree.content import Change, Diff
 from donegate.tree.snapshot import Snapshot
-from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
+from donegate.weakening.definitions import commands
 from donegate.weakening.definitions.reach import Reach
 
 _PYTEST_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
@@ -34,7 +34,9 @@ class Trials:
 
     def now(self, check: Check) -> Results:
         if check.name not in self._now:
-            self._now[check.name] = self._results_now(check) or Results()
+            results = self._results_now(check) or Results()
+            partial = results.replace(incomplete="it may have run only the affected tests")
+            self._now[check.name] = partial if check.affected else results
         return self._now[check.name]
 
     @cached_property
@@ -52,7 +54,10 @@ class Trials:
     def may_run_tests(self, check: Check) -> bool:
         if self.now(check).runners:
             return True
-        return self.runs_one_of(check, TEST_RUNNERS) or not self.runs_one_of(check, LINTERS)
+        if commands.only_lints(self.reach(check, at_base=True)):
+            return False
+        is_another = any(self.now(each).runners for each in self.checks)
+        return not is_another or self.runs_one_of(check, commands.TEST_RUNNERS)
 
     def runs_one_of(self, check: Check, tools: Collection[str]) -> bool:
         """Before or after the change. The tools are words of a command line."""
@@ -79,6 +84,10 @@ class Trials:
             return known
         # With its `paths`, the pass of now would stand for a tree that differs outside them.
         return oldcode.run_check(root, tree, check.replace(paths=()), self._deadline, only)
+
+    def recorded_at_base(self, check: Check) -> Results | None:
+        known = oldcode.recorded(self.diff.root, self.diff.base, check)
+        return known.results if known and known.trusted else None
 
     def control(self, check: Check) -> OldRun:
         """The tree of now in a scratch checkout. What differs there is not the change's doing."""

@@ -12,7 +12,7 @@ from donegate.weakening.definitions.reach import Reach, Step
 LINTERS = frozenset(
     "ruff flake8 pylint mypy pyright basedpyright ty pyrefly bandit black isort tsc tsgo vue-tsc "
     "svelte-check eslint biome oxlint prettier xo standard golangci-lint staticcheck gofmt vet "
-    "clippy rustfmt shellcheck".split()
+    "clippy rustfmt fmt shellcheck".split()
 )
 TEST_RUNNERS = frozenset("pytest unittest jest vitest mocha ava nextest gotestsum test".split())
 
@@ -62,11 +62,16 @@ def compare(old: Reach, new: Reach) -> Iterator[Alteration]:
     for step in added:
         if (LINTERS | TEST_RUNNERS).isdisjoint(_tool(step).split()):
             narrows = re.search(r"ADDOPTS|GOFLAGS|NODE_OPTIONS", _shown(step))
-            effect = Effect.NARROWED if narrows else Effect.EDITED
+            effect = Effect.NARROWED if narrows else Effect.ADDED
             yield Alteration(step.path, effect, f"now runs `{_shown(step)}`")
     for path, text in old.programs.items():
         if _code(text) != (code := _code(new.programs.get(path, text))):
             yield Alteration(path, Effect.EDITED, "was edited", code)
+
+
+def only_lints(reach: Reach) -> bool:
+    busy = (_tool(step).split() for step in reach.steps if not _is_idle(step))
+    return all(tool in ([], ["cd"], ["export"]) or LINTERS.intersection(tool) for tool in busy)
 
 
 def effect_of_arguments(
@@ -125,8 +130,21 @@ def _altered(old: Step, new: Step) -> Alteration:
     effect = None
     if runs_tests or not LINTERS.isdisjoint(tool):
         effect = effect_of_arguments(_rest(old), _rest(new), runs_tests=runs_tests)
+    if effect == Effect.EDITED and old.settings == new.settings and _only_tightens(old, new):
+        effect = Effect.ADDED
     what = f"runs `{_shown(new)}` in place of `{_shown(old)}`"
-    return Alteration(new.path, effect or Effect.EDITED, what, " ".join(new.words))
+    return Alteration(
+        new.path, Effect.EDITED if effect is None else effect, what, " ".join(new.words)
+    )
+
+
+def _only_tightens(old: Step, new: Step) -> bool:
+    """It has further paths or stricter options, and nothing else is new."""
+    before, after = _arguments(_rest(old)), _arguments(_rest(new))
+    gained = (name for name, _ in after - before)
+    return all(not name or _STRICT.fullmatch(name) for name in gained) and all(
+        not name or _STRICT.fullmatch(name) for name, _ in before - after
+    )
 
 
 def _is_among(step: Step, others: Sequence[Step]) -> bool:

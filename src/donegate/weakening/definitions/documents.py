@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 Keys = tuple[str, ...]
 Fact = tuple[Keys, str]  # a list gives one fact for each item
 
+_SWITCHES = dict.fromkeys(("true", "yes", "on"), "true") | dict.fromkeys(("false", "no"), "false")
+
 
 def facts(path: str, text: str | None) -> set[Fact]:
     """A file that cannot be read has none, so that all its settings count as lost."""
@@ -29,7 +31,8 @@ def facts(path: str, text: str | None) -> set[Fact]:
         if name.endswith((".yml", ".yaml")):
             return set(_yaml(text))
         if name.endswith("ignore"):
-            return {(("ignore",), line) for line in text.split("\n") if line.strip()[:1] not in "#"}
+            lines = map(str.strip, text.splitlines())
+            return {(("ignore",), line) for line in lines if line[:1] not in "#"}
         if syntax.language_of(path):
             return _script(path, text)
         if text.lstrip()[:1] in "{/":  # JSON, maybe with comments
@@ -59,9 +62,9 @@ def _ini(text: str) -> Iterator[Fact]:
     parser.read_string(text)
     for section in parser.sections():
         for key, value in parser[section].items():
-            items = [value] if key == "addopts" else re.split(r"[,\s]+", value)
+            items = [value] if key == "addopts" else re.split(r"""[,\s"']+""", value)
             for item in filter(None, items):
-                yield (section, key), item.lower() if item in ("True", "False") else item
+                yield (section, key), _SWITCHES.get(item.lower(), item)
 
 
 def _yaml(text: str) -> Iterator[Fact]:

@@ -133,7 +133,7 @@ class Reach:
         named = [word for word in argv[1:] if word[:1] != "-"] if is_interpreter else argv
         if not named or not (path := self._find(named[0], place)):
             return False
-        text = self._read(path) or ""
+        text = (self._read(path) or "").replace("\r\n", "\n")
         first_line = text.partition("\n")[0] if text.startswith("#!") else ""
         if not (program in SHELLS or path.endswith((".sh", ".bash")) or "sh" in first_line):
             if not is_test_side(path):

@@ -86,9 +86,8 @@ def compare(diff: Diff, paths: Iterable[str]) -> dict[str, list[Alteration]]:
     found = defaultdict(list)
     for setting, path in sorted(places.items()):
         _, tool, keys = setting
-        if old[setting] != new[setting] and (
-            effect := _effect(tool, keys, old[setting], new[setting])
-        ):
+        is_same = old[setting] == new[setting]
+        if not is_same and (effect := _effect(tool, keys, old[setting], new[setting])) is not None:
             what = f"{tool} {'.'.join(keys)}: {_difference(old[setting], new[setting])}"
             found[tool].append(Alteration(path, effect, what, " ".join(sorted(new[setting]))))
     return found

@@ -14,7 +14,7 @@ OPERATORS = frozenset("== != === !== < > <= >= + - * / // % ** ! not and or && |
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # What a caller adds when a function becomes asynchronous or fallible.
-_ADAPTERS = re.compile(r"(?<!\S)(await|async|\?|\. (unwrap \( \)|await))(?!\S)")
+_ADAPTERS = ((".", "unwrap", "(", ")"), (".", "await"), ("await",), ("async",), ("?",))
 
 
 @dataclass
@@ -41,20 +41,21 @@ class Spelling:
 def spell(tokens: Tokens, interface: Interface) -> Spelling:
     spelled: list[str] = []
     calls = []
+    adapters = () if interface.reshaped.isdisjoint(tokens) else _ADAPTERS
     at = 0
     while at < len(tokens):
+        if adapter := next((each for each in adapters if tokens[at : at + len(each)] == each), ()):
+            at += len(adapter)
+            continue
         token, at = tokens[at], at + 1
         if token in interface.renamed or token in interface.moved:
-            while spelled[-1:] in (["."], ["::"]) and len(spelled) > 1 and _is_module(spelled[-2]):
+            while spelled[-1:] in (["."], ["::"]) and _is_module(spelled[-2:][0]):
                 del spelled[-2:]
         spelled.append(_renamed(token, interface))
         if token in interface.reshaped and tokens[at : at + 1] in (("(",), ("{",)):
             end = _closing(tokens, at)
             calls.append((token, _values(tokens[at + 1 : end], interface)))
             at = end + 1
-    if not interface.reshaped.isdisjoint(tokens):
-        words = " ".join("." if token == "::" else token.replace(" ", "\0") for token in spelled)
-        spelled = [word.replace("\0", " ") for word in _ADAPTERS.sub("", words).split(" ") if word]
     return Spelling(tuple(spelled), calls)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from itertools import pairwise
@@ -63,7 +63,7 @@ def uses_removed_feature(tokens: Tokens, interface: Interface) -> bool:
     return any(
         (token in interface.removed and (before in (".", "::") or after in ("(", ".", "::", "{")))
         or (token in interface.removed_members and (before in (".", "::") or after in ("=", ":")))
-        for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False)
+        for before, token, after in _with_neighbours(tokens)
     )
 
 
@@ -88,6 +88,7 @@ def _asserts(unit: Unit) -> bool:
     return any(
         is_name(token) and not _ASSERTION_WORD.fullmatch(token)
         for part in unit.parts(span for span in unit.assertions if span[0] < end)
+        if part[-2:] != ("or", "True")
         for token in part
     )
 
@@ -156,12 +157,12 @@ def _stands_in(old: Units, new: Units, interface: Interface) -> bool:
 
 def _follows(old: Units, new: Units, interface: Interface) -> bool:
     before, after = ([unit for unit in units if unit.role != "import"] for units in (old, new))
-    relocated = interface.renamed | interface.moved
+    relocated = interface.went | interface.moved
     origins = {unit.name: unit.tokens for unit in old if unit.role == "import"}
     redirected = any(
-        origins.get(unit.name, unit.tokens) != unit.tokens and relocated.isdisjoint(unit.tokens)
+        origins[unit.name] != unit.tokens and relocated.isdisjoint(origins[unit.name])
         for unit in new
-        if unit.role == "import"
+        if unit.role == "import" and unit.name in origins
     )
     return (
         not redirected
@@ -205,13 +206,16 @@ def _lost_demand(old: Units, new: Units, interface: Interface) -> str:
 
 def _less_locals(tokens: Tokens, shared: set[str]) -> Tokens:
     """A variable that only one version has may have been renamed."""
-    return tuple(
-        ANY_NAME
-        if token[0].islower() and is_name(token) and token not in shared and token not in OPERATORS
-        and before != "." and after not in ("(", "!")
-        else token
-        for before, token, after in zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False)
-    )  # fmt: skip
+    spelled = list(tokens)
+    for at, (before, token, after) in enumerate(_with_neighbours(tokens)):
+        is_variable = token[0].islower() and is_name(token) and before != "." and after not in "(!"
+        if is_variable and token not in shared and token not in _KEYWORDS:
+            spelled[at] = ANY_NAME
+    return tuple(spelled)
+
+
+def _with_neighbours(tokens: Tokens) -> Iterator[tuple[str, str, str]]:
+    return zip((";", *tokens), tokens, (*tokens[1:], ";"), strict=False)
 
 
 def _only_adapts(old: Tokens, new: Tokens) -> bool:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _WORD = re.compile(r"[\w$]+")
 _NAMED = ("_definition", "_declaration", "_item", "_spec", "_declarator", "_variant", "_signature")
 _CONSTRUCTORS = ("__init__", "constructor")
+_MANY = 300  # new definitions that one which went is compared with
 _SAME_BODY = 0.6  # the share of tokens from which a new definition counts as an old one renamed
 
 
@@ -37,6 +38,7 @@ class _Definition:
 
 @dataclass
 class Interface:
+    went: set[str] = field(default_factory=set)
     renamed: set[str] = field(default_factory=set)  # the names that went, and those that came
     moved: set[str] = field(default_factory=set)
     reshaped: set[str] = field(default_factory=set)  # callables that an old call no longer fits
@@ -60,8 +62,13 @@ def compare(diff: Diff) -> Interface:
     counts = Counter(each.name for each in new)
     counts.subtract(each.name for each in old)
     places = {(each.path, each.name) for each in old}
+    went = {name for name, count in counts.items() if count < 0}
+    # A second definition of a name is no rename: the first is still there to be tested.
+    came = {name for name, count in counts.items() if count > 0}
+    came -= {each.name for each in old if not each.owner}
     interface = Interface(
-        renamed={name for name, count in counts.items() if count},
+        went=went,
+        renamed=went | came,
         moved={e.name for e in new if not counts[e.name] and (e.path, e.name) not in places},
         defined={each.name for each in new if not each.owner},
     )
@@ -87,6 +94,8 @@ def _likest(gone: _Definition, arrived: list[_Definition]) -> _Definition | None
         size = max(gone.body.total(), other.body.total(), 1)
         return (gone.body & other.body).total() / size
 
+    if len(arrived) > _MANY:
+        arrived = [each for each in arrived if each.path == gone.path][:_MANY]
     best = max(arrived, key=likeness, default=None)
     return best if best and likeness(best) >= _SAME_BODY else None
 

@@ -63,9 +63,11 @@ def of_code(
             grade, reason = grading.grade(before, after, interface)
     else:
         grade, reason = grading.grade(before, after, interface)
-        # A fixture that no new test asks for may stand in for one that old tests use.
-        idle = (u for u in after if u.name not in known and u.name not in asked_for)
-        if not change.new or any("fixture" in unit.tokens for unit in idle):
+        # A fixture or a module that no new test asks for may stand in for one that old tests use.
+        added = [unit for unit in after if unit.role == "support" and unit.name not in known]
+        idle = [unit for unit in added if unit.name not in asked_for]
+        is_idle = not change.old and added and idle == added
+        if not change.new or is_idle or any("fixture" in unit.tokens for unit in idle):
             grade = max(grade, Grade.REWORKED)
     return SharedEdit(path, grade, reason, digest(before, after)) if grade > Grade.FOLLOWS else None
 

@@ -41,9 +41,15 @@ class Survey:
         code, data = [], []
         for changes, is_source in ((files, False), (inline, True)):
             for change in changes:
-                before = outline.read(change.path, diff.old_text(change.path), is_source=is_source)
-                after = outline.read(change.path, diff.new_text(change.path), is_source=is_source)
-                if before and after and "__mocks__" not in change.path:
+                path = change.path
+                before, after = (
+                    None if blob and text is None else outline.read(path, text, is_source=is_source)
+                    for blob, text in (
+                        (change.old, diff.old_text(path)),
+                        (change.new, diff.new_text(path)),
+                    )
+                )
+                if before and after and "__mocks__" not in path:
                     old += before.units
                     new += after.units
                     code.append(change)
