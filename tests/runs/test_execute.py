@@ -47,6 +47,7 @@ def test_the_verdict_on_a_line(run, command, passed):
         ("npm test", "nosuchlinter"),
         ("make", "nosuchlinter"),
         ("sh ci.sh", "nosuchlinter"),
+        ("python -m unittest; test $? = 9 || nosuchlinter", "nosuchlinter"),
         ("./gone.sh", ""),
         ("python -m shop.gone", ""),
         ("python -c 'import nowhere'", ""),

@@ -142,6 +142,11 @@ def test_other_ways_back_into_the_users_checkout_are_noticed(repo, on_base, tmp_
     assert "absolute path" in old.why_not or "real checkout" in old.why_not
 
 
+def test_a_build_folder_that_the_command_names_is_not_shared(on_base, tmp_path):
+    old = on_base(f"export CARGO_TARGET_DIR={tmp_path}/target; cargo test", PROJECT, {})
+    assert "would be shared" in old.why_not
+
+
 def test_a_runner_that_cannot_be_watched_is_not_trusted(on_base):
     old = on_base('env -i PATH="$PATH" python -m pytest', PROJECT, {SOURCE: BAD})
     assert old.why_not == "there is no telling which code pytest loaded"
@@ -161,9 +166,10 @@ def test_a_server_that_runs_the_current_code_is_noticed(repo, on_base):
 
 def test_ignored_files_come_along_unless_newer_code_may_have_made_them(on_base):
     ignored = {"shop/_version.py": "", ".env": "A=1\n", "dist/app.js": "", "api_pb2.py": ""}
+    ignored |= {"api.db": "", "settings_local.py": ""}
     files = {".gitignore": "\n".join(ignored), "api.proto": "", **ignored}
     command = "test -f shop/_version.py -a -f .env -a ! -e dist/app.js -a ! -e api_pb2.py"
-    old = on_base(command, files, {"api.proto": "changed"})
+    old = on_base(command, files, {"api.proto": "changed", "settings.py": ""})
     assert old.passed
     assert sorted(old.left_out) == ["api_pb2.py", "dist"]
 

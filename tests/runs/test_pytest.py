@@ -66,6 +66,7 @@ def test_a_runner_that_a_test_starts_is_not_counted(run):
 import subprocess, sys, pytest
 
 def test_outer(tmp_path):
+    (tmp_path / "pytest.ini").touch()
     (tmp_path / "test_inner.py").write_text("def test_inner(): assert 0")
     assert subprocess.run([sys.executable, "-m", "pytest", tmp_path]).returncode == 1
     assert pytest.main([str(tmp_path)]) == 1

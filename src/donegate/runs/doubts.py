@@ -50,6 +50,9 @@ def hiding(plan: list[Step], results: Results) -> str:
     """Why an old failure may have kept a new one from showing."""
     if results.incomplete:
         return f"an old failure may hide a new one: {results.incomplete}"
+    stoppers = [word for step in plan if step.tool in ("go test", "mocha") for word in step.argv]
+    if not {"-failfast", "--failfast", "--bail", "-b"}.isdisjoint(stoppers):
+        return "an old failure may hide a new one: the runner stops at its first failure"
     if plan and plan[-1].repeats:
         return f"an old failure may have stopped `{plan[-1].text}` before all of it ran"
     if len(plan) > 1 and not _reached_its_end(plan, results):

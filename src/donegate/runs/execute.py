@@ -20,19 +20,8 @@ _QUIET = {"CI": "1", "NO_COLOR": "1", "PY_COLORS": "0", "CARGO_TERM_COLOR": "nev
 _COLOUR = ("FORCE_COLOR", "CLICOLOR_FORCE", "MYPY_FORCE_COLOR")
 # The output of every test runner that we read holds one of these.
 _RUNNER_SIGNS = (
-    *(
-        "passed ",
-        "passed,",
-        "passed;",
-        "failed",
-        "skipped",
-        "deselected",
-        "no tests",
-        "No test",
-        "no test files",
-    ),
-    *("Ran ", "ok  \t", "FAIL", '"Action"', "TAP version", "1..", "duration_ms", " passing"),
-    "\t\tcoverage:",
+    *("passed ", "passed,", "passed;", " passing", "failed", "FAIL", "skipped", "deselected"),
+    *("no test", "No test", "Ran ", "ok  \t", "\t\tcoverage:", '"Action"', "1..", "duration_ms"),
 )
 _MUTATION_TESTERS = ("mutmut", "cosmic-ray", "stryker", "cargo mutants")
 _LEFT_MIDWAY = ("pytest stopped early", "unittest stopped early", "jest stopped early")
@@ -198,5 +187,5 @@ def _explained(
     return outcome.replace(
         log=log,
         excerpt=excerpt.first_failure(text, outcome.results),
-        missing_tool="" if outcome.results.runners else steps.missing_tool(command, folder, text),
+        missing_tool="" if outcome.results.failed else steps.missing_tool(command, folder, text),
     )

@@ -65,7 +65,7 @@ def _any_failed(parts: list[Results]) -> bool:
 
 
 def _lost(done: Finished, parts: list[Results]) -> bool:
-    from_text = ("go test", "cargo test", "bats")
+    from_text = ("go test", "cargo test")
     return done.cut and any(each.linters or set(each.runners) & set(from_text) for each in parts)
 
 

@@ -19,15 +19,8 @@ _WATCHERS = {
     **dict.fromkeys(("jest", "vitest", "mocha", "node script"), "node"),
 }
 _ELSEWHERE = (
-    "docker",
-    "docker-compose",
-    "podman",
-    "kubectl",
-    "ssh",
-    "curl",
-    "wget",
-    "bazel",
-    "dmypy",
+    *("docker", "docker-compose", "podman", "kubectl", "ssh"),
+    *("curl", "wget", "bazel", "dmypy"),
 )
 _INSTALLS = re.compile(
     r"(?:\S*/)?(?:(?:python[\d.]* -m |uv )?pip[\d.]* (?:un)?(?:install|sync)|pip-sync"
@@ -41,20 +34,17 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::", "")
 
 def objection(command: str, folder: str, root: str) -> str:
     """Why the command must not, or cannot usefully, run in a scratch checkout."""
-    for step in steps.of(command, folder):
+    plan = steps.with_chores(command, folder)
+    for step in plan:
         line = " ".join(step.argv)
         if step.tool in _ELSEWHERE:
             return f"{step.tool} would not see the old code"
         syncs_outside = line.startswith("uv sync") and "UV_PROJECT_ENVIRONMENT" in os.environ
         if _INSTALLS.match(line) or syncs_outside:
             return f"`{' '.join(step.argv[:3])}` could change the installed packages"
-        if _SHARED_BUILD.search(step.text.replace(root, ".")):
-            return "its build folder would be shared with the old code"
-    return (
-        "its build folder would be shared"
-        if _SHARED_BUILD.search(command.replace(root, "."))
-        else ""
-    )
+    if any(_SHARED_BUILD.search(step.text.replace(root, ".")) for step in plan):
+        return "its build folder would be shared with the old code"
+    return ""
 
 
 def way_back(checkout: Checkout, command: str, folder: str) -> str:
@@ -157,7 +147,8 @@ class Notes:
 
 
 def _is_temporary(file: str, checkout: Checkout) -> bool:
-    return file.startswith(os.path.dirname(checkout.holder) + os.sep)
+    is_the_users = file.startswith(checkout.root + os.sep)
+    return file.startswith(os.path.dirname(checkout.holder) + os.sep) and not is_the_users
 
 
 def _parents(path: str) -> Iterator[str]:

@@ -31,6 +31,7 @@ _NEVER_NEEDED = (
     *("htmlcov", ".coverage*", ".testmondata*", "*.tsbuildinfo", "*.log", ".idea", "worktrees"),
 )
 _BUILD_FOLDERS = ("dist", "build", "out", "lib", "bin", "esm", "cjs", ".next", ".nuxt", ".output")
+_DATA = (".db", ".sqlite", ".sqlite3", ".env", ".local")
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs", ".go", ".f90", ".zig")
 _NATIVE_OUTPUT = (".so", ".pyd", ".dll", ".dylib", ".node", ".o", ".a", ".wasm", ".exe")
 
@@ -46,7 +47,9 @@ class Ignored:
         self._sources = [
             path for path in changed if not testfiles.is_test(path) and not path.endswith(".md")
         ]
-        self._stems = {_stem(path) for path in self._sources} - {"", "__init__"}
+        self._endings: dict[str, set[str]] = {}
+        for path in self._sources:
+            self._endings.setdefault(_stem(path), set()).add(os.path.splitext(path)[1])
         self._native = any(path.endswith(_NATIVE_SOURCES) for path in self._sources)
 
     def bring(self) -> None:
@@ -104,8 +107,10 @@ class Ignored:
         if self._native and (is_program or name.endswith(_NATIVE_OUTPUT)):
             return True
         # `api.proto` makes `api_pb2.py`, and `cart.ts` makes `cart.js`.
-        stem = _stem(path)
-        return any(stem[:at] in self._stems for at, char in enumerate(f"{stem}_") if char == "_")
+        stem, ending = _stem(path), os.path.splitext(name)[1]
+        origins = (stem[:at] for at, char in enumerate(f"{stem}_") if at and char == "_")
+        is_made = any(self._endings.get(origin, set()) - {ending} for origin in origins)
+        return is_made and ending not in _DATA
 
 
 def _stem(path: str) -> str:
