@@ -72,7 +72,7 @@ def test_outer(tmp_path):
     assert pytest.main([str(tmp_path)]) == 1
     print("--- FAIL: TestGo (0.00s)\\nFAIL\\tshop\\t0.1s")
 """
-    outcome = run("pytest -s", {"test_outer.py": outer})
+    outcome = run("pytest -s --basetemp inner", {"test_outer.py": outer})
     assert statuses(outcome) == {"test_outer.py::test_outer": "passed"}
     assert outcome.passed
 
