@@ -7,6 +7,7 @@ import pytest
 PRICE = "def price(amount):\n    return amount\n"
 GO_MOD = {"go.mod": "module example.test/shop\n"}
 CARGO = {"Cargo.toml": '[package]\nname = "shop"\n'}
+NPM = {"package.json": '{"name": "shop"}'}
 ORDER = "class Order:\n    def net_total(self):\n        return 1\n"
 SCHEMA = "CREATE TABLE users (\n  id INTEGER,\n  email TEXT\n);\n"
 
@@ -17,6 +18,8 @@ RENAMES = {
     "python alias": ("shop/pricing.py", PRICE, "price", "cost", "cart.py", "import shop.pricing as p\np.price(1)\n"),
     "mock target": ("shop/pricing.py", PRICE, "price", "cost", "tests/test_a.py", "patch('shop.pricing.price')\n"),
     "entry point": ("shop/pricing.py", PRICE, "price", "cost", "pyproject.toml", 'shop = "shop.pricing:price"\n'),
+    "setting and variable": ("config.py", "class C:\n    MAIL_HOST = getenv('MAIL_HOST')\n", "MAIL_HOST", "SMTP", "a.py", "config['MAIL_HOST']\n"),
+    "own package": ("index.js", "export function load() {}\n", "load", "read", "demo/a.js", "import { load } from 'shop';\n"),
     "fixture": ("tests/conftest.py", "@fixture\ndef full_cart(): ...\n", "full_cart", "basket", "tests/test_a.py", "def test_a(full_cart): ...\n"),
     "settings": ("site/settings.py", "PAGE_SIZE = 1\n", "PAGE_SIZE", "PER_PAGE", "app/a.py", "from django.conf import settings\nsettings.PAGE_SIZE\n"),
     "method": ("order.py", ORDER, "net_total", "subtotal", "mail.py", "def send(x):\n    x.net_total()\n"),
@@ -51,7 +54,7 @@ RENAMES = {
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_leftover_is_first_and_flagged_once(change, case, ending):
     home, text, old, new, user, use = RENAMES[case]
-    files = {**GO_MOD, **CARGO, home: text, user: use}
+    files = {**GO_MOD, **CARGO, **NPM, home: text, user: use}
     mark = "\ufeff" if ending == "\r\n" else ""
     saved = {name: mark + text.replace("\n", ending) for name, text in files.items()}
     outcome = change(saved, {home: (old, new)})
@@ -191,6 +194,14 @@ def test_a_name_that_is_no_longer_exported(change):
     assert (
         [row["path"] for row in outcome.rows] == [flag.path for flag in outcome.flags] == ["b.ts"]
     )
+
+
+def test_a_tracked_file_that_an_ignore_rule_matches(repo, change):
+    repo.commit({".env.example": "DB_URL=\n"})
+    outcome = change(
+        {".gitignore": ".env*\n", "a.py": "getenv('DB_URL')\n"}, {"a.py": ("URL", "DSN")}
+    )
+    assert [flag.path for flag in outcome.flags] == [".env.example"]
 
 
 def test_a_deleted_module_is_one_cause(change):

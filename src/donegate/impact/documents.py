@@ -77,11 +77,10 @@ class Document:
             self._mentions[name] = [mention for mention in found if mention]
         return self._mentions[name]
 
-    def mention_on(self, line: int, name: str) -> Mention | None:
-        """The first one on that line."""
-        for column in Document(self.path, self.lines[line - 1]).offsets(name):
-            return self._mention(name, self._starts[line - 1] + column)
-        return None
+    def mentions_on(self, line: int, name: str) -> list[Mention]:
+        columns = Document(self.path, self.lines[line - 1]).offsets(name)
+        found = (self._mention(name, self._starts[line - 1] + column) for column in columns)
+        return [mention for mention in found if mention and mention.role != mentions.COMMENT]
 
     def node(self, line: int, column: int, length: int = 1) -> Node | None:
         if self.tree is None:

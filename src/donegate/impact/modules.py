@@ -105,7 +105,8 @@ class Modules:
         package, folder = self._manifest(target, "package.json", _NPM_NAME)
         if not package or not f"{spec}/".startswith(f"{package}/"):
             return OUTSIDE
-        inner = f"/{'/'.join(wanted)}".removeprefix(f"/{folder}".rstrip("/")).removeprefix("/src")
+        inner = "".join(f"/{part}" for part in wanted[len(folder.split("/")) if folder else 0 :])
+        inner = inner.removeprefix("/src")
         return EXACT if spec.removeprefix(package) == inner else INSIDE
 
     def _go(self, spec: str, importer: str, target: str) -> str:

@@ -69,10 +69,19 @@ class Repository:
                 r"([^\0]+)\0(.*)\n", os.fsdecode(self._grep(pattern, endings))
             ):
                 found[word][path] = None
+        for path in self._untracked if wanted else ():
+            self.check_time()
+            for word in set(re.findall(r"\w+", self.document(path).text)).intersection(words):
+                found[word][path] = None
         return {word: list(found[word]) for word in wanted}
 
+    @cached_property
+    def _untracked(self) -> list[str]:
+        """`git grep --untracked` would skip tracked files that match an ignore rule."""
+        return sorted(self.paths.difference(git.split_paths(git.run(self.root, "ls-files", "-z"))))
+
     def _grep(self, words: str, endings: Collection[str]) -> bytes:
-        flags = ("grep", "--untracked", "--only-matching", "-I", "-z", "--no-line-number")
+        flags = ("grep", "--only-matching", "-I", "-z", "--no-line-number")
         places = (
             "--",
             *(f"*{ending}" for ending in endings),

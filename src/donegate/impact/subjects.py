@@ -15,7 +15,7 @@ from donegate.impact.model import Subject
 from donegate.impact.repository import Repository
 from donegate.tree.content import Change, Diff
 
-_SITES_A_NAME = 6  # of the removed lines that hold a name, this many are looked at
+_SITES_A_NAME = 6
 _LINK = "120000"
 _CODE_KINDS = {
     mentions.DEFINITION: model.NAME,
@@ -113,16 +113,21 @@ def find(repository: Repository, edits: list[Edit]) -> list[Subject]:
 
 def _lost(edit: Edit, sites: dict[str, list[Mention]]) -> Iterator[Subject]:
     for name, numbers in edit.lost.items():
-        if len(numbers) > _SITES_A_NAME:
-            numbers.sort(key=lambda n: not may_declare(edit.old.lines[n - 1], name))
-        for number in numbers[:_SITES_A_NAME]:
-            mention = edit.old.mention_on(number, name)
-            if mention is None or mention.role == mentions.COMMENT:
-                continue
-            sites.setdefault(name, []).append(mention)
-            if subject := _subject(edit, mention):
-                yield subject
-                yield from _other_spellings(subject, edit)
+        for number in _telling_lines(edit.old, name, numbers):
+            for mention in edit.old.mentions_on(number, name):
+                sites.setdefault(name, []).append(mention)
+                if subject := _subject(edit, mention):
+                    yield subject
+                    yield from _other_spellings(subject, edit)
+
+
+def _telling_lines(document: Document, name: str, numbers: list[int]) -> list[int]:
+    """Of many lines, the first few, and a few that may define the name or that quote it."""
+    if len(numbers) <= _SITES_A_NAME:
+        return numbers
+    defining = [n for n in numbers if may_declare(document.lines[n - 1], name)]
+    quoting = [n for n in numbers if any(q + name in document.lines[n - 1] for q in "'\"")]
+    return sorted({n for some in (numbers, defining, quoting) for n in some[:_SITES_A_NAME]})
 
 
 def _subject(edit: Edit, mention: Mention) -> Subject | None:
@@ -131,9 +136,8 @@ def _subject(edit: Edit, mention: Mention) -> Subject | None:
     if kind := model.NAME if _passes_on(mention) else _CODE_KINDS.get(mention.role, ""):
         owner = mention.owner if kind == model.MEMBER else ""
         # Locals and the fields of unnamed types come and go with the code around them.
-        is_passing = kind == model.LOCAL or (
-            kind == model.MEMBER and not owner and not mention.qualifier
-        )
+        is_unowned = kind == model.MEMBER and not owner and mention.qualifier in (None, "this")
+        is_passing = kind == model.LOCAL or is_unowned
         if not _is_gone(mention, kind, edit) or (is_passing and not subject.successor):
             return None
         return replace(subject, kind=kind, owner=owner, inherits=mention.inherits)

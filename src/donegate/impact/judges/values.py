@@ -53,7 +53,9 @@ class Judge:
         left = {each.path for each in self._remaining}
         if not (self._evidence.renamed and self._distinctive and len(left) <= _FEW_FILES):
             return False
-        return len(changed) >= (2 if self._subject.kind == model.VALUE else 1)
+        # One use that changes may only be choosing another value, or another variable.
+        is_a_choice = self._subject.kind == model.VALUE or self._still_declared
+        return len(changed) >= (2 if is_a_choice else 1)
 
     def judge(self, mention: Mention) -> Verdict:
         subject, evidence = self._subject, self._evidence
