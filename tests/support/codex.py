@@ -1,6 +1,7 @@
 """Run the real Codex CLI against a scripted Responses API, with no network."""
 
 import json
+import re
 import shlex
 import uuid
 
@@ -8,6 +9,7 @@ from support import isolation
 from support.repo import NODE_MODULES
 
 NAME = "codex"
+_RUNNING = "the id that Codex will choose"
 _CONFIG = f"""\
 model = "gpt-5.5"
 model_provider = "scripted"
@@ -40,9 +42,14 @@ def call(tool, /, namespace=None, **arguments):
     return item | ({"namespace": namespace} if namespace else {})
 
 
-def shell(command, folder=None):
+def shell(command, folder=None, milliseconds=30_000):
     given = {"workdir": folder} if folder else {}
-    return call("exec_command", cmd=command, yield_time_ms=30_000, **given)
+    return call("exec_command", cmd=command, yield_time_ms=milliseconds, **given)
+
+
+def wait():
+    """The model waits for the last command that outlasted its call."""
+    return call("write_stdin", session_id=_RUNNING, chars="", yield_time_ms=30_000)
 
 
 def patch(*lines):
@@ -82,6 +89,9 @@ class _Model(isolation.Model):
             return isolation.as_json({}, 404)
         self.traffic.append(body)
         item = self.script.pop(0) if self.script else say("Done.")
+        if _RUNNING in item.get("arguments", ""):
+            running = re.findall(r"running with session ID (\d+)", json.dumps(body["input"]))[-1]
+            item["arguments"] = item["arguments"].replace(json.dumps(_RUNNING), running)
         if item["type"] != "message":
             item["call_id"] = f"call_{uuid.uuid4().hex}"
         response = {"id": f"resp_{uuid.uuid4().hex}"}

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    from donegate.events import Answer, Event, Host
+    from donegate.events import Answer, Event, EventKind, Host
 
     Reply = tuple[str, str, int]  # standard output, standard error, exit code
 
@@ -25,6 +25,17 @@ HOOK_FILES = (
     "**/.codex/config.toml",
     "**/.gemini/settings.json",
 )
+# Claude Code's names, which most other clients have taken over.
+EVENTS: dict[str, EventKind] = {
+    "SessionStart": "session_start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
+    "PostToolUse": "after_tool",
+    "PostToolUseFailure": "after_tool",
+    "Stop": "stop",
+    "SubagentStop": "subagent_stop",
+    "Notification": "waiting",
+}
 REFUSAL = "donegate: not done yet"  # most clients hand a refused stop back as a prompt
 
 _ADAPTERS = ("claude", "codex", "gemini", "cursor", "copilot")
@@ -56,7 +67,6 @@ def _sender(payload: dict[str, Any]) -> str:
 
 def host_for(folder: str) -> Host:
     """The settings that hold in a folder, for a command that no client has started."""
-    from donegate.clients import claude
     from donegate.session.request import latest_in
     from donegate.tree import location
 
@@ -66,9 +76,7 @@ def host_for(folder: str) -> Host:
         from donegate.clients.codex.host import CodexHost, find_transcript
 
         return CodexHost(folder, find_transcript(request.journal.session))
-    if request and request.client in ("gemini", "cursor", "copilot"):
-        return select({}, request.client).parse({"cwd": folder}).host
-    return claude.ClaudeHost(folder)
+    return select({}, request.client if request else "").parse({"cwd": folder}).host
 
 
 def shell_session() -> str:

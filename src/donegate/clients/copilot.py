@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from donegate import fastjson, session, state
-from donegate.clients import REFUSAL, borrowed, settings, table, text, translation
+from donegate.clients import EVENTS, REFUSAL, borrowed, settings, table, text, translation
 from donegate.events import Answer, Event, Tool
 
 TYPE_CHECKING = False
@@ -13,18 +13,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from donegate.clients import Reply
-    from donegate.events import EventKind, ToolKind
+    from donegate.events import ToolKind
 
-_EVENTS: dict[str, EventKind] = {
-    "SessionStart": "session_start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before_tool",
-    "PostToolUse": "after_tool",
-    "PostToolUseFailure": "after_tool",
-    "Stop": "stop",
-    "SubagentStop": "subagent_stop",
-    "Notification": "waiting",
-}
+
 # The camelCase dialect does not name its event. The first that fits counts.
 _TELLING_FIELDS = {
     "PostToolUse": {"tool_args", "tool_result"},
@@ -79,7 +70,7 @@ def parse(sent: dict[str, Any]) -> Event:
     name = text(payload, "hook_event_name") or next(
         name for name, fields in _TELLING_FIELDS.items() if fields <= payload.keys()
     )
-    kind = _EVENTS.get(name, "other")
+    kind = EVENTS.get(name, "other")
     agent, prompt = text(payload, "agent_id"), text(payload, "prompt")
     waits = payload.get("notification_type") in ("permission_prompt", "elicitation_dialog")
     if (kind, bool(agent)) in (("stop", True), ("subagent_stop", False)) or (

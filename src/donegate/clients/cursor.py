@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from donegate import fastjson
-from donegate.clients import REFUSAL, borrowed, settings, text, translation
+from donegate.clients import EVENTS, REFUSAL, borrowed, settings, text, translation
 from donegate.events import Answer, Event, Tool
 
 TYPE_CHECKING = False
@@ -15,15 +15,10 @@ if TYPE_CHECKING:
     from donegate.clients import Reply
     from donegate.events import EventKind, ToolKind
 
-# `subagentStop` does not say which subagent stopped. The main agent answers for them all.
 _EVENTS: dict[str, EventKind] = {
-    "sessionstart": "session_start",
+    **{name.lower(): kind for name, kind in EVENTS.items()},
     "beforesubmitprompt": "prompt",
-    "userpromptsubmit": "prompt",
-    "pretooluse": "before_tool",
-    "posttooluse": "after_tool",
-    "posttoolusefailure": "after_tool",
-    "stop": "stop",
+    "subagentstop": "other",  # it does not say which subagent; the main agent answers for all
 }
 _TOOLS: dict[str, tuple[ToolKind, str]] = {
     "Shell": ("shell", "Bash"),

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from donegate.events import Tool
+    from donegate.clients import Reply
+    from donegate.events import Event, Tool
 
 _PATCH_HEADERS = ("*** Add File", "*** Update File", "*** Delete File", "*** Move to")
 _CANNOT_ASK = "This client cannot ask for approval, so the call was refused."
@@ -61,8 +62,7 @@ def new_input(tool: Tool | None, answer: Answer) -> dict[str, Any] | None:
 
 def despite_fault(answer: Answer) -> Answer:
     """Where nobody may be there to approve, a guard that crashes would refuse every call."""
-    crashed = answer.reason.startswith("donegate could not check")
-    return Answer(notice=answer.reason) if crashed else answer
+    return Answer(notice=answer.reason) if answer.fault else answer
 
 
 def without_asking(answer: Answer) -> Answer:
@@ -71,3 +71,14 @@ def without_asking(answer: Answer) -> Answer:
     if answer.action != "ask":
         return answer
     return answer.replace(action="block", reason=f"{answer.reason}\n{_CANNOT_ASK}")
+
+
+def nested_reply(
+    event: Event, answer: Answer, decision: dict[str, Any], specific: dict[str, Any]
+) -> Reply:
+    """A decision, with the context and the notice where Codex and Gemini look for them."""
+    specific = specific | ({"additionalContext": answer.context} if answer.context else {})
+    nested = specific and {"hookEventName": event.name, **specific}
+    parts = {**decision, "hookSpecificOutput": nested, "systemMessage": answer.notice}
+    reply = {key: value for key, value in parts.items() if value}
+    return fastjson.dumps(reply) if reply else "", "", 0

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import fastjson
-from donegate.clients import REFUSAL, table, text, transcripts, translation
+from donegate.clients import EVENTS, REFUSAL, table, text, transcripts, translation
 from donegate.clients.codex.host import CodexHost, turn_context
 from donegate.events import Answer, Event, Tool
 
@@ -16,15 +15,7 @@ if TYPE_CHECKING:
     from donegate.clients import Reply
     from donegate.events import EventKind, ToolKind
 
-_EVENTS: dict[str, EventKind] = {
-    "SessionStart": "session_start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before_tool",
-    "PostToolUse": "after_tool",
-    "PermissionRequest": "waiting",
-    "Stop": "stop",
-    "SubagentStop": "subagent_stop",
-}
+_EVENTS: dict[str, EventKind] = {**EVENTS, "PermissionRequest": "waiting"}
 _TOOLS: dict[str, tuple[ToolKind, str]] = {
     "Bash": ("shell", "Bash"),
     "apply_patch": ("edit", "Edit"),
@@ -105,10 +96,4 @@ def render(event: Event, answer: Answer) -> Reply:
     elif (rewritten := translation.new_input(event.tool, answer)) is not None:
         # Codex wants this word with every rewrite. Its approvals and sandbox still apply.
         specific = {"permissionDecision": "allow", "updatedInput": rewritten}
-    if answer.context:
-        specific["additionalContext"] = answer.context
-    if specific:
-        reply["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    if answer.notice:
-        reply["systemMessage"] = answer.notice
-    return fastjson.dumps(reply) if reply else "", "", 0
+    return translation.nested_reply(event, answer, reply, specific)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import fastjson
-from donegate.clients import HOOK_FILES, table, text, transcripts
+from donegate.clients import HOOK_FILES, table, transcripts
 from donegate.events import Host
 from donegate.tree import location
 
@@ -13,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
+
+    from donegate.clients.codex.sandbox import Sandbox
 
 DEFAULT_TIMEOUT = 600
 
@@ -38,6 +39,7 @@ class CodexHost(Host):
 
     def __init__(self, project: str, transcript: str) -> None:
         self._project, self._transcript = project, transcript
+        self._sandbox: Sandbox | None = None
 
     def user_wide(self) -> bool:
         from donegate.clients import settings
@@ -59,42 +61,7 @@ class CodexHost(Host):
         return profile.get("type") not in ("disabled", "external")
 
     def confine(self, command: str, folder: str, writable: Sequence[str]) -> list[str] | None:
-        from pathlib import Path
+        from donegate.clients.codex.sandbox import Sandbox
 
-        context = turn_context(self._transcript)
-        profile, program = table(context, "permission_profile"), _program()
-        if not (profile and program) or self._ran_outside(command):
-            return None
-        if isinstance(entries := table(profile, "file_system").get("entries"), list):
-            entries += (
-                {"path": {"type": "path", "path": at}, "access": "write"} for at in writable
-            )
-        limits = {"permissionProfile": profile, "sandboxCwd": Path(context["cwd"]).as_uri()}
-        return [
-            *("env", f"CODEX_HOME={user_folder()}"),
-            *(program, "sandbox", "--sandbox-state-json", fastjson.dumps(limits), "--"),
-            *("sh", "-c", 'cd "$0" && exec "$@"', folder),
-        ]
-
-    def _ran_outside(self, command: str) -> bool:
-        """Such a command needs more than the sandbox gives, and was approved for one run only."""
-        spelled = fastjson.dumps(command.strip())[1:-1]
-        calls = (
-            table(record, "payload")
-            for record in transcripts.records(self._transcript, "require_escalated")
-        )
-        return any(
-            spelled in given or command.strip() in given
-            for call in calls
-            if (given := text(call, "arguments") or text(call, "input"))
-        )
-
-
-def _program() -> str | None:
-    """Codex puts a link to its own executable on a hook's PATH, under the name of a tool."""
-    from donegate import process
-
-    linked = os.path.realpath(process.which("apply_patch") or "")
-    if os.path.basename(linked) == "codex" and os.path.isfile(linked):
-        return linked
-    return process.which("codex")
+        self._sandbox = self._sandbox or Sandbox(self._transcript)
+        return self._sandbox.around(command, folder, writable)

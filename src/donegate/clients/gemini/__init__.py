@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from donegate import fastjson
 from donegate.clients import REFUSAL, text, translation
 from donegate.clients.gemini import tools
 from donegate.clients.gemini.host import GeminiHost
@@ -79,10 +78,4 @@ def render(event: Event, answer: Answer) -> Reply:
     elif (rewritten := translation.new_input(event.tool, answer)) is not None:
         assert event.tool is not None
         specific["tool_input"] = tools.own_arguments(event.tool, rewritten)
-    if answer.context:
-        specific["additionalContext"] = answer.context
-    if specific:
-        reply["hookSpecificOutput"] = {"hookEventName": event.name, **specific}
-    if answer.notice:
-        reply["systemMessage"] = answer.notice
-    return fastjson.dumps(reply) if reply else "", "", 0
+    return translation.nested_reply(event, answer, reply, specific)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from donegate.clients import settings, table
+from donegate.clients.findings import Finding, Survey
 from donegate.clients.gemini.host import user_file
 from donegate.clients.wiring import Hook, SettingsFile, Wiring, stop_seconds
 from donegate.config import Config
@@ -24,14 +26,26 @@ def _hooks(config: Config) -> list[Hook]:
     ]
 
 
+def _survey(root: Path | None) -> Survey:
+    files = [Path(user_file()), *([root / ".gemini/settings.json"] if root else [])]
+    found = Survey(files=[file for file in files if file.exists()])
+    for file in map(str, found.files):
+        switches = table(settings.read(file), "hooksConfig")
+        if switches.get("enabled") is False or "donegate" in str(switches.get("disabled")):
+            message, fix = "`hooksConfig` switches the gate's hooks off.", "Remove that entry."
+            found.findings.append(Finding("hooks-disabled", message, fix, file=file))
+    return found
+
+
 WIRING = Wiring(
     title="Gemini CLI",
     project_files=lambda root: [SettingsFile(root / ".gemini/settings.json", "project")],
     user_file=lambda: SettingsFile(Path(user_file()), "user"),
     hooks=_hooks,
+    survey=_survey,
     skills=".gemini/skills",
     hint=(
         "Gemini runs hooks only in a folder that you trust: start `gemini` and answer its "
-        "question. It reads a project's hooks only when it starts in the project's top folder."
+        "question. A session that starts in a subfolder gets only the hooks of a --user install."
     ),
 )
