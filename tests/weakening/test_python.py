@@ -277,6 +277,19 @@ def test_unittest(project, kind, above):
     project.expect({SOURCE: BROKEN, FILE: edited}, kind, "Pricing::test_discount")
 
 
+def test_subtests_raise_one_flag(project):
+    looped = CLASS.replace(
+        "self.assertEqual(pricing.discount(200, 10), 180)",
+        "for percent, left in [(0, 200), (10, 180)]:\n            with self.subTest(percent):\n"
+        "                self.assertEqual(pricing.discount(200, percent), left)",
+    )
+    project.start(
+        {**SHOP, FILE: looped, "tests/__init__.py": "", "tests/a.txt": ""}, "python -m unittest"
+    )
+    changed = {SOURCE: BROKEN, FILE: looped.replace("180", "0"), "tests/a.txt": "a"}
+    project.expect(changed, EDITED, "test_discount", "0 != 180")
+
+
 def test_a_runner_that_names_no_tests(project):
     script = f"{TESTS}\ntest_total()\ntest_discount()\n"
     project.start({**SHOP, FILE: script}, f"PYTHONPATH=. python {FILE}")

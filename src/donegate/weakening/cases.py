@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from donegate.runs.results import FAILED, SKIPPED, Case, Results
+from donegate.runs.results import FAILED, PASSED, SKIPPED, Case, Results
 from donegate.weakening.edits.suite import Suite, Test
 
 # A failure that says only that the test no longer fits the names and signatures of the code.
@@ -43,11 +43,21 @@ class Cases:
         named = (case for case in self.all.values() if not case.path.endswith((".rs", ".go")))
         return any(re.fullmatch(r"\w+(\.\w+)+", case.name) for case in named)
 
+    def passes(self, case: Case) -> bool:
+        """For a case of another run. Python names a subtest only when it fails."""
+        whole = re.split(r" [\[(]", case.id)[0] if case.path.endswith(".py") else case.id
+        found = self.all.get(case.id) or self.all.get(whole)
+        return found is not None and found.status == PASSED
+
     def _owner(self, case: Case) -> Test | None:
         if case.path in self._titles:
             titles = self._titles[case.path]
-            return next((test for title, test in titles if title.fullmatch(case.name)), None)
-        name = re.split(r"[\[/]| [(#]", case.name)[0]
+            fitting = (test for title, test in titles if title.fullmatch(case.name))
+            # A suite made by a function of the project's own is not among the scopes.
+            last = case.name.rpartition(" > ")[2]
+            alike = (test for _, test in titles if test.first.name == last)
+            return next(fitting, None) or next(alike, None)
+        name = re.split(r"[\[/]| [\[(#]", case.name)[0]
         is_doctest = case.name.startswith("doc ") or case.name == "doc"
         parts = re.split(r"::|\.", name.removeprefix("doc").strip() if is_doctest else name)
         is_doctest |= "." in name and not case.path.endswith(".rs")
@@ -74,7 +84,10 @@ def running(cases: Iterable[Case]) -> list[Case]:
 
 
 def failing(cases: Iterable[Case]) -> list[Case]:
-    return [case for case in running(cases) if case.status == FAILED]
+    """Less a test that fails only through its subtests."""
+    failed = [case for case in running(cases) if case.status == FAILED]
+    parents = {case.id.rpartition("/")[0] for case in failed if case.path.endswith(".go")}
+    return [c for c in failed if c.message != "a subtest failed" and c.id not in parents]
 
 
 def is_misfit(case: Case) -> bool:

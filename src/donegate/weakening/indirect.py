@@ -45,9 +45,8 @@ class Indirect:
         shared, lost = self._survey.shared, self._lost_cases
         # A helper that only follows the code explains a test that no longer fitted it.
         excuses = not alterations and all(each.grade < Grade.CHANGED for each in shared)
-        passing = {case.id for case in self._after.all.values() if case.status == PASSED}
         mended = self._comparison.confirmed(
-            [c for c in self._failed if c.id in passing and not (excuses and is_misfit(c))]
+            [c for c in self._failed if self._after.passes(c) and not (excuses and is_misfit(c))]
         )
         effects = [f"these no longer run: {_named(lost)}"] if lost else []
         if mended:
@@ -73,6 +72,8 @@ class Indirect:
             is_excused = case.status == PASSED or is_misfit(case)
             if case.id in now:
                 found += [] if running([now[case.id]]) else [case]
+            elif self._after.passes(case):
+                continue
             elif is_excused and names[_leaf(case)] > 0:
                 names[_leaf(case)] -= 1
             elif is_excused and room[case.path] > 0:

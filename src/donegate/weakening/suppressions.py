@@ -92,25 +92,20 @@ def _less_old(new: list[_Suppression], old: list[_Suppression]) -> list[_Suppres
     spare = defaultdict(list)
     for each in old:
         spare[each.text].append(each.code)
-    for likeness in (1, _SAME_LINE):
+    for is_twin in (str.__eq__, _is_alike):
         rest = []
         for each in new:
-            codes = spare[each.text]
-            alike = (
-                code
-                for code in codes
-                if code == each.code
-                or (
-                    likeness < 1
-                    and SequenceMatcher(None, code[:200], each.code[:200]).ratio() >= likeness
-                )
-            )
-            if (twin := next(alike, None)) is None:
+            twin = next((code for code in spare[each.text] if is_twin(code, each.code)), None)
+            if twin is None:
                 rest.append(each)
             else:
-                codes.remove(twin)
+                spare[each.text].remove(twin)
         new = rest
     return new
+
+
+def _is_alike(one: str, other: str) -> bool:
+    return SequenceMatcher(None, one[:200], other[:200]).ratio() >= _SAME_LINE
 
 
 def _may_see(trials: Trials, check: Check, suppression: _Suppression) -> bool:

@@ -1,5 +1,6 @@
 """Which changed files deserve a closer look. Every stop runs this, so: names and substrings."""
 
+# ruff: noqa: SIM905
 from __future__ import annotations
 
 from donegate import config, globs

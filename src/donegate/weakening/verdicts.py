@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from donegate.runs.results import FAILED, Case
+from donegate.runs.results import Case
 from donegate.weakening import findings
 from donegate.weakening.cases import Cases, failing, is_misfit, running
 from donegate.weakening.comparison import Comparison
@@ -89,7 +89,7 @@ class Verdicts:
         return None
 
     def _finding(self, kind: str, edit: Edit, what: str, cases: Sequence[Case]) -> Finding:
-        failure = next((case for case in cases if case.status == FAILED), None)
+        failure = next(iter(failing(cases)), None)
         shown = (
             f"; as it was, it fails on the new code: {findings.said(failure)}" if failure else ""
         )

@@ -1,5 +1,6 @@
 """What an edit did to the commands that a check runs."""
 
+# ruff: noqa: SIM905
 from __future__ import annotations
 
 import posixpath

@@ -1,5 +1,6 @@
 """How far an edit took a test from what it used to demand."""
 
+# ruff: noqa: SIM905
 from __future__ import annotations
 
 import re
@@ -20,6 +21,7 @@ SKIPS = frozenset(
     "xit xtest xdescribe todo runIf fails failing Skip Skipf SkipNow +build ignore no_run "
     "cfg".split()
 )
+_ANY_VARIABLE = "_"
 _KEYWORDS = OPERATORS | {"for", "while", "return", "function", "func", "fn", "async", "await"}
 _ASSERTION_WORD = re.compile(r"assert\w*|expect|to[A-Z]\w*|self|ok")
 _EVASIONS = {
@@ -210,7 +212,7 @@ def _less_locals(tokens: Tokens, shared: set[str]) -> Tokens:
     for at, (before, token, after) in enumerate(_with_neighbours(tokens)):
         is_variable = token[0].islower() and is_name(token) and before != "." and after not in "(!"
         if is_variable and token not in shared and token not in _KEYWORDS:
-            spelled[at] = ANY_NAME
+            spelled[at] = _ANY_VARIABLE
     return tuple(spelled)
 
 
@@ -219,10 +221,13 @@ def _with_neighbours(tokens: Tokens) -> Iterator[tuple[str, str, str]]:
 
 
 def _only_adapts(old: Tokens, new: Tokens) -> bool:
-    """`new` is `old` with a wrapper or a qualifier, but with no new value or operator."""
+    """`new` is `old` with a wrapper, a qualifier or a stand-in for a name that went.
+
+    It has no new value or operator.
+    """
     at = 0
     for token in new:
-        if old[at : at + 1] == (token,):
+        if old[at : at + 1] == (token,) or (old[at : at + 1] == (ANY_NAME,) and is_name(token)):
             at += 1
         elif is_literal(token) or token in OPERATORS:
             return False
@@ -240,4 +245,6 @@ def _literals(units: Units, interface: Interface) -> Counter[str]:
             for each in values.elements()
         )
         found.update(filter(is_literal, (*spelling.tokens, *passed)))
+    for path in interface.files:  # where the code is, not what it should do
+        del found[f'"{path}']
     return found

@@ -45,6 +45,7 @@ class Interface:
     shrunk: set[str] = field(default_factory=set)  # those of them that lost a parameter
     removed: set[str] = field(default_factory=set)  # gone, with nothing like it in its place
     removed_members: set[str] = field(default_factory=set)  # the same for methods and parameters
+    files: set[str] = field(default_factory=set)  # the changed source
     defined: set[str] = field(default_factory=set)  # at the top level of the changed source
 
 
@@ -67,6 +68,7 @@ def compare(diff: Diff) -> Interface:
     came = {name for name, count in counts.items() if count > 0}
     came -= {each.name for each in old if not each.owner}
     interface = Interface(
+        files={each.path for each in (*old, *new)},
         went=went,
         renamed=went | came,
         moved={e.name for e in new if not counts[e.name] and (e.path, e.name) not in places},
@@ -174,7 +176,7 @@ def _walk(path: str, node: Node, owner: str) -> Iterator[_Definition]:
 
 def _defined_name(node: Node) -> str:
     if node.type in ("assignment", "assignment_expression"):
-        target = field_text(node, "left").removeprefix("module.").removeprefix("exports.")
+        target = field_text(node, "left").rpartition(".")[2]
     elif node.type == "pair" and (value := node.child_by_field_name("value")):
         target = field_text(node, "key") if "function" in value.type else ""
     else:

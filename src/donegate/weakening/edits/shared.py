@@ -34,7 +34,10 @@ def of_data(diff: Diff, change: Change) -> SharedEdit | None:
     if not change.old and "__mocks__" not in change.path:
         return None
     before, after = diff.old_text(change.path), diff.new_text(change.path)
-    has_lost = before is None or not set(before.split()) <= set((after or "").split())
+    if before is None:  # binary or secret
+        has_lost = any(word in change.path.lower() for word in ("snap", "golden", "expect"))
+    else:
+        has_lost = not set(before.split()) <= set((after or "").split())
     grade = Grade.CHANGED if change.new and has_lost else Grade.REWORKED
     return SharedEdit(change.path, grade, "has other contents", change.new)
 
