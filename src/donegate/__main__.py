@@ -1,5 +1,6 @@
 """The program's start. `hook` runs on every tool call, so it bypasses the argument parser."""
 
+import os
 import sys
 
 
@@ -7,13 +8,25 @@ def main() -> None:
     # Some installers leave compiling to the first run. Without it, every hook would compile again.
     sys.dont_write_bytecode = False
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv and "-h" not in sys.argv:
-        from donegate import hook
-
-        hook.main(sys.argv[2:])
+        _hook()
     else:
         from donegate import cli
 
         sys.exit(cli.main(sys.argv[1:]))
+
+
+def _hook() -> None:
+    from donegate.bytecode import Bundle
+
+    bundle = Bundle()
+    sys.meta_path.insert(0, bundle)
+    from donegate import hook
+
+    code = hook.main(sys.argv[2:])
+    try:
+        bundle.update()
+    finally:
+        os._exit(code)  # tearing the interpreter down would add a tenth
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 
@@ -10,7 +9,7 @@ from donegate import clients, fastjson, gate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import BinaryIO, NoReturn
+    from typing import BinaryIO
 
     from donegate.clients import Reply
 
@@ -18,7 +17,7 @@ PAYLOAD_LIMIT = 256 * 2**20
 PROBE_EVENT = "DonegateProbe"
 
 
-def main(arguments: list[str]) -> NoReturn:
+def main(arguments: list[str]) -> int:
     started = time.monotonic()
     try:
         printed, complaint, code = reply(sys.stdin.buffer, arguments, started)
@@ -28,7 +27,7 @@ def main(arguments: list[str]) -> NoReturn:
         if text:
             stream.buffer.write(f"{text}\n".encode(errors="replace"))
             stream.flush()
-    os._exit(code)  # tearing the interpreter down would add a tenth
+    return code
 
 
 def reply(source: BinaryIO, arguments: list[str], started: float) -> Reply:

@@ -6,13 +6,14 @@ import os
 import sys
 import time
 
+from donegate import spawning
 from donegate.errors import GateError
 from donegate.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
-    from typing import IO, Self
+    from typing import Self
 
 OUTPUT_LIMIT = 4 * 2**20  # bytes kept of one stream: half from its start, half from its end
 MARKER = "DONEGATE_RUN"  # inherited by every descendant, also by one that leaves the group
@@ -37,7 +38,9 @@ _REPOSITORY_NAMES = (
     "GIT_WORK_TREE",
 )
 # Standard input is a pipe that only we hold. If we are killed, it closes and ends the group.
-_LIFELINE = 'exec 3<&0 <"$0"; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec "$@" 3<&-'
+_LIFELINE = "exec 3<&0; ( (read _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; "
+_ENTER = 'cd -P "$1" && exec <"$2" && shift 2 && exec "$@"'
+_LAST_WORDS = 2  # seconds to wait for the output of something that escaped being ended
 
 _running: set[Child] = set()
 
@@ -81,34 +84,6 @@ def shell(command: str) -> list[str]:
     return [bash, "-o", "pipefail", "-c", command]
 
 
-class _Capture:
-    """Drains one stream in a thread, keeping its start and its end."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        import threading
-
-        self._head, self._tail = bytearray(), bytearray()
-        self.cut = False
-        self.thread = threading.Thread(target=self._drain, args=(stream,), daemon=True)
-        self.thread.start()
-
-    def _drain(self, stream: IO[bytes]) -> None:
-        half = OUTPUT_LIMIT // 2
-        with stream:
-            while chunk := os.read(stream.fileno(), 2**16):
-                (self._head if len(self._head) < half else self._tail).extend(chunk)
-                if len(self._tail) > half:
-                    del self._tail[:-half]
-                    self.cut = True
-
-    def text(self) -> str:
-        head, tail = bytes(self._head), bytes(self._tail)
-        if self.cut:  # at line ends, so that no secret is cut in two and missed by masking
-            head = head.rpartition(b"\n")[0] + b"\n[... output cut ...]\n"
-            tail = tail.partition(b"\n")[2]
-        return (head + tail).decode(errors="replace")
-
-
 class Child:
     """A running process with no terminal. Leaving the `with` block ends it and its descendants."""
 
@@ -121,63 +96,45 @@ class Child:
         stdin: str = os.devnull,
         merge_errors: bool = True,
     ) -> None:
-        import subprocess
-
         self._mark = os.urandom(8).hex()
         env = dict(environment() if env is None else env)
         env[MARKER] = f"{env.get(MARKER, '')}{self._mark}"
         if not os.path.isdir(cwd):
             raise GateError(f"the folder {cwd} does not exist")
         windows = sys.platform == "win32"
-        self._started = time.monotonic()
-        self._ended_early = False
-        with open(stdin, "rb") as source:
-            self._process = subprocess.Popen(
-                argv if windows else ["/bin/sh", "-c", _LIFELINE, stdin, *argv],
-                cwd=cwd,
-                env=env,
-                stdin=source if windows else subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT if merge_errors else subprocess.PIPE,
-                start_new_session=True,
-            )
+        launcher = ["bash", "-c", _ENTER] if windows else ["/bin/sh", "-c", _LIFELINE + _ENTER]
+        given = "/dev/null" if stdin == os.devnull else os.path.abspath(stdin)
+        self._started, self._ended_early = time.monotonic(), False
+        self._program = spawning.Program(
+            [*launcher, "donegate", os.path.abspath(cwd), given, *argv],
+            env,
+            merge_errors=merge_errors,
+            limit=OUTPUT_LIMIT,
+        )
         _running.add(self)
-        streams = (self._process.stdout, self._process.stderr)
-        self._captures = [_Capture(stream) for stream in streams if stream]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.end()
-        self._process.wait()
-
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+        self._program.wait(_LAST_WORDS)
 
     @property
     def failed(self) -> bool:
-        return bool(self._process.poll())
+        return bool(self._program.wait(0))
 
     def wait(self, timeout: float) -> Finished:
-        import threading
-
-        # Popen.wait(timeout) polls, which would add milliseconds to every quick check.
-        timer = threading.Timer(max(timeout, 0), self.end)
-        timer.daemon = True
-        timer.start()
-        code = self._process.wait()
-        timer.cancel()
+        code = self._program.wait(timeout)
         seconds = time.monotonic() - self._started
         self.end()
-        for capture in self._captures:
-            capture.thread.join(2)
+        self._program.printed(_LAST_WORDS)
+        output, *errors = self._program.captures
         return Finished(
             code=None if self._ended_early else code,
-            output=self._captures[0].text(),
-            errors="".join(capture.text() for capture in self._captures[1:]),
-            cut=self._captures[0].cut,
+            output=output.data().decode(errors="replace"),
+            errors="".join(each.data().decode(errors="replace") for each in errors),
+            cut=output.cut,
             seconds=seconds,
         )
 
@@ -187,16 +144,14 @@ class Child:
             _running.remove(self)
         except KeyError:
             return
-        self._ended_early = self.alive
-        if sys.platform != "win32":
-            _kill(-self._process.pid)
+        self._ended_early = not self._program.has_ended
+        self._program.kill()
         for _ in range(5):  # one may fork while we look
             if not (strays := _marked(self._mark)):
                 break
             for pid in strays:
-                _kill(pid)
-        if self._process.stdin:
-            self._process.stdin.close()
+                spawning.kill(pid)
+        self._program.input.close()
 
 
 def run(
@@ -217,13 +172,6 @@ def end_all() -> None:
     """End everything that this process has started and not yet ended."""
     for child in list(_running):
         child.end()
-
-
-def _kill(pid: int) -> None:
-    try:
-        os.kill(pid, 9)
-    except OSError:
-        pass
 
 
 def _marked(mark: str) -> list[int]:

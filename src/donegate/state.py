@@ -66,6 +66,10 @@ def signature(file: str) -> list[int]:
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
 
 
+def size(file: str) -> int:
+    return next(iter(signature(file)), 0)
+
+
 def make_folder(folder: str) -> str:
     """Unlike `os.makedirs`, this makes the parents private too."""
     if not os.path.isdir(folder):
@@ -150,6 +154,12 @@ class Lock:
         self.file, self.timeout = file, timeout
 
     def __enter__(self) -> Self:
+        return self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def acquire(self) -> Self:
         self._descriptor = _open(self.file, os.O_RDWR)
         deadline = time.monotonic() + self.timeout
         while not self._try():
@@ -159,7 +169,7 @@ class Lock:
             time.sleep(0.01)
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def release(self) -> None:
         os.close(self._descriptor)
 
     def _try(self) -> bool:

@@ -62,6 +62,22 @@ def test_it_agrees_with_the_plain_method_through_random_steps(repo, seed):
         assert snapshot.take(repo.root).tree == plain_tree(repo), step
 
 
+@pytest.mark.parametrize("options", ["", "--object-format=sha256"])
+def test_a_few_edits_are_patched_in_and_many_are_indexed(tmp_path, options):
+    repo = Repo(tmp_path / "repo", f"git init -q {options} .").commit(
+        {"a/b": "", "a.b": "", "a0": ""}
+    )
+    snapshot.take(repo.root)
+    for names in (
+        ["a/b", "a-", "a/c/d/e", "a/c.d"],
+        [f"many/{number}" for number in range(40)],
+        ["a0"],
+    ):
+        for name in names:
+            repo.write(name, name)
+        assert snapshot.take(repo.root).tree == plain_tree(repo)
+
+
 def test_nothing_in_the_git_folder_is_written_or_touched(repo):
     repo.sh("git config core.splitIndex true && git update-index --split-index")
     repo.write(".git/hooks/post-index-change", "#!/bin/sh\ntouch .git/fired\n")

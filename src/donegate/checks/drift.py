@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from donegate import session
-from donegate.session import base, ownership
+from donegate import session, state
+from donegate.session import ownership
 from donegate.tree import content, snapshot
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ class Watch:
         self.root, self.now = root, start
         self.drift: list[Change] = []
         self._rewritten: set[str] = set()
-        self._calls = base.size(session.calls_file(root))
+        self._calls = state.size(session.calls_file(root))
 
     def rescan(self, learn: bool = True) -> None:
         """Move on to the tree as it now is. `drift` then holds what changed, less outputs.
@@ -34,7 +34,7 @@ class Watch:
         A file is an output once two runs in a row have written it. Nothing is learnt while
         any agent's tool call may have been the writer.
         """
-        calls, self._calls = self._calls, base.size(session.calls_file(self.root))
+        calls, self._calls = self._calls, state.size(session.calls_file(self.root))
         learn = learn and calls == self._calls
         before, self.now = self.now, snapshot.take(self.root, after_run=learn)
         self.drift = content.changes(self.root, before, self.now)

@@ -13,7 +13,7 @@ from donegate.tree.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from threading import Event
+    from collections.abc import Callable
 
     from donegate.checks.runner import Job, Policy
     from donegate.ledger.entry import CheckResult
@@ -26,14 +26,14 @@ class CheckRun:
         self.failed_last = bool(self.notes.saved.get("failed"))
         self._failure_file = f"{self.notes.file}.failure"
 
-    def execute(self, cancelled: Event) -> None:
+    def execute(self, is_cancelled: Callable[[], bool]) -> None:
         job = self.job
-        if cancelled.is_set():
+        if is_cancelled():
             return
         shared = self._failure_of_another_process()
         narrowed = None if shared else self._run_affected()
         run = shared or narrowed or self._run(job.check.run)
-        if cancelled.is_set() and run.code is None:
+        if is_cancelled() and run.code is None:
             return
         job.run = run
         result = job.result.replace(

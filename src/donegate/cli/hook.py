@@ -14,4 +14,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    hook.main(sys.argv[2:])
+    return hook.main(sys.argv[2:])

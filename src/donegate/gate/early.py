@@ -34,7 +34,7 @@ def _take_turn(event: Event, root: str) -> None:
     running = state.Lock(state.checkout_path(root, "early.guard"), 600)
     with state.Lock(state.checkout_path(root, "early-next.guard"), 0):
         time.sleep(SETTLE)
-        running.__enter__()  # held until this process exits
+        running.acquire()  # held until this process exits
     _run(event, root)
 
 

@@ -25,10 +25,11 @@ def before(event: Event) -> Answer:
     answer = guard.before_tool(event, root, _guard_settings(event, root))
     if answer.action != "block":
         try:
+            writes = _can_write(tool, answer.command)
             if tool.kind == "shell":
-                started = {"id": tool.id, "folder": tool.folder or event.cwd}
+                started = {"id": tool.id, "folder": tool.folder or event.cwd, "writes": writes}
                 state.append(session.commands_file(event.session), started)
-            if _can_write(tool, answer.command):
+            if writes:
                 _track(event, root, ended=False)
         except OSError:
             pass  # the call is not held up for it; the stop reports a state folder that fails
@@ -50,7 +51,7 @@ def after(event: Event) -> Answer:
         from donegate.gate import briefing
 
         notes.append(briefing.on_subagent(event, tool.subagent))
-    elif _can_write(tool):
+    elif _could_write(event, tool):
         for checkout in _track(event, root, ended=True):
             notes.append(_after_writing(event, checkout))
     return Answer(context="\n".join(filter(None, notes)))
@@ -78,6 +79,16 @@ def _can_write(tool: Tool, rewritten: str | None = None) -> bool:
     if tool.kind == "mcp":
         return not tool.name.rpartition("__")[2].startswith(_READING_VERBS)
     return tool.kind == "edit"
+
+
+def _could_write(event: Event, tool: Tool) -> bool:
+    """The hook before the call has usually parsed its command already."""
+    file = session.commands_file(event.session)
+    recent = (
+        state.entries(file, max(state.size(file) - 1000, 0)) if tool.id and tool.command else []
+    )
+    known = [entry["writes"] for entry in recent if entry["id"] == tool.id and "writes" in entry]
+    return bool(known[-1]) if known else _can_write(tool)
 
 
 def _track(event: Event, root: str | None, ended: bool) -> list[str]:

@@ -34,10 +34,6 @@ def reflog_file(root: str) -> str:
     return os.path.join(location.git_folder(root), "logs", "HEAD")
 
 
-def size(file: str) -> int:
-    return next(iter(state.signature(file)), 0)
-
-
 def record(journal: session.Journal, root: str, event: Event, too_late: bool) -> Base:
     """Take this agent's base unless it has one. A subagent's also serves the main agent.
 
@@ -53,14 +49,14 @@ def record(journal: session.Journal, root: str, event: Event, too_late: bool) ->
             tree = snapshot.take(root) if wanted else None
         except git.GitError:
             tree = None  # the stop meets the same fault, and reports it
-        if size(session.calls_file(root)) > CALLS_LIMIT:
+        if state.size(session.calls_file(root)) > CALLS_LIMIT:
             state.remove(session.calls_file(root))
         base = Base(
             tree=tree,
             setup=setup,
             time=time.time(),
-            reflog=size(reflog_file(root)),
-            calls=size(session.calls_file(root)),
+            reflog=state.size(reflog_file(root)),
+            calls=state.size(session.calls_file(root)),
         )
         for owner in {agent, session.MAIN}:
             if not journal.has_base(root, owner):

@@ -17,9 +17,20 @@ _BY_HAND = ("(continue)", "(amend)", "(edit)", "(fixup)", "(squash)")
 
 def published(root: str) -> Snapshot | None:
     """Where this branch left its upstream, else `origin/main`, else `main`."""
-    for branch in ("@{upstream}", "origin/main", "main"):
-        if fork := git.merge_base(root, branch, "HEAD"):
-            return snapshot.of_commit(root, fork)
+    # One process answers all of it. The upstream comes last, since git exits where there is none.
+    names = ("HEAD", "main", "origin/main", "@{upstream}")
+    asked = "".join(f"{name}^{{commit}}\n{name}^{{tree}}\n" for name in names).encode()
+    lines = (
+        git.run(root, "cat-file", "--batch-check=%(objectname)", stdin=asked, ok=(0, 128))
+        .decode()
+        .splitlines()
+    )
+    head, *branches = [*zip(lines[::2], lines[1::2], strict=False)] or [("", "")]
+    for commit, tree in reversed(branches):
+        if commit == head[0]:
+            return Snapshot(tree=tree)
+        if commit.isalnum() and (fork := git.merge_base(root, commit, "HEAD")):
+            return Snapshot(tree=tree) if fork == commit else snapshot.of_commit(root, fork)
     return None
 
 
@@ -38,7 +49,7 @@ def current_base(root: str) -> Snapshot:
 
 def brought_in(root: str, base: bases.Base, changes: list[Change]) -> list[Change]:
     """How pulls, rebases and switches since the base moved each of the changed paths."""
-    if bases.size(bases.reflog_file(root)) <= base.reflog:
+    if state.size(bases.reflog_file(root)) <= base.reflog:
         return []
     moves = state.read(bases.reflog_file(root), base.reflog).decode(errors="replace")
     reached = {each.path: each.replace(new=each.old, new_mode=each.old_mode) for each in changes}

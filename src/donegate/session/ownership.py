@@ -148,7 +148,7 @@ def _covers(call: Call, written: int) -> bool:
 
 def _calls(root: str, base: bases.Base) -> list[Call]:
     file = session.calls_file(root)
-    offset = max(base.calls - LOOK_BACK, 0) if base.calls <= bases.size(file) else 0
+    offset = max(base.calls - LOOK_BACK, 0) if base.calls <= state.size(file) else 0
     calls: list[Call] = []
     running: dict[tuple[str, ...], Call] = {}
     for entry in state.entries(file, offset):

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
-import time
 
-from donegate import process, state
+from donegate import process, spawning, state
 from donegate.errors import GateError
 from donegate.tree import location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
-    from io import FileIO
 
 TIMEOUT = 90  # seconds; a clean filter can hang
 
@@ -89,8 +86,9 @@ def private(
         objects = os.path.join(location.common_folder(root), "objects")
         escaped = objects.replace("\\", "\\\\").replace('"', '\\"')
         env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = f'"{escaped}"'
-    if index:
-        env |= {"GIT_INDEX_FILE": index, "GIT_OPTIONAL_LOCKS": "1"}
+    # Even `diff-tree` would read the user's whole index, so it is given one that does not exist.
+    env["GIT_INDEX_FILE"] = index or state.checkout_path(root, "no-index")
+    env["GIT_OPTIONAL_LOCKS"] = "1" if index else "0"
     return run(root, *args, stdin=stdin, env=env, settings=_PRIVATE)
 
 
@@ -117,55 +115,13 @@ def is_tracked(root: str, path: str) -> bool:
 
 
 def _capture(argv: list[str], env: dict[str, str], stdin: bytes) -> tuple[int, bytes, bytes]:
-    if sys.platform == "win32":
-        import subprocess
-
-        try:
-            done = subprocess.run(argv, env=env, input=stdin, capture_output=True, timeout=TIMEOUT)
-        except subprocess.TimeoutExpired as error:
-            raise TimeoutError from error
-        return done.returncode, done.stdout, done.stderr
-    # Importing subprocess would add a fifth to a stop that runs nothing.
-    (its_in, our_in), (our_out, its_out), (our_err, its_err) = os.pipe(), os.pipe(), os.pipe()
-    its = (its_in, its_out, its_err)
-    wiring = [(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(its)]
-    with open(our_in, "wb", 0) as feed, open(our_out, "rb", 0), open(our_err, "rb", 0):
-        try:
-            pid = os.posix_spawnp(argv[0], argv, env, file_actions=wiring, setpgroup=0)
-        finally:
-            for end in its:
-                os.close(end)
-        try:
-            received = _exchange(feed, stdin, (our_out, our_err))
-        except BaseException:
-            os.killpg(pid, 9)
-            raise
-        finally:
-            code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    return code, received[our_out], received[our_err]
-
-
-def _exchange(feed: FileIO, data: bytes, sources: tuple[int, ...]) -> dict[int, bytes]:
-    """Write `data` while reading each source to its end."""
-    import io
-    import select
-
-    received = {source: io.BytesIO() for source in sources}
-    reading, unsent = list(sources), memoryview(data)
-    deadline = time.monotonic() + TIMEOUT
-    os.set_blocking(feed.fileno(), False)
-    while reading:
-        if not unsent:
-            feed.close()
-        left = max(deadline - time.monotonic(), 0)
-        readable, writable, _ = select.select(reading, [feed] if unsent else [], [], left)
-        if not readable and not writable:
+    program = spawning.Program(argv, env)
+    try:
+        program.feed(stdin)
+        code = program.wait(TIMEOUT)
+        if code is None or (printed := program.printed(TIMEOUT)) is None:
             raise TimeoutError
-        try:
-            unsent = unsent[feed.write(unsent) or 0 :] if writable else unsent
-        except BrokenPipeError:
-            unsent = unsent[:0]
-        for source in readable:
-            if not received[source].write(os.read(source, 2**16)):
-                reading.remove(source)
-    return {source: buffer.getvalue() for source, buffer in received.items()}
+    except BaseException:
+        program.kill()
+        raise
+    return code, printed[0], printed[1]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 HUGE_FILE = 32 * 2**20  # bytes; larger files are known by their size and times, not hashed
 WATCHED_ABSENT = 2000  # files outside a sparse checkout that are looked for at each snapshot
+PATCH_FILES, PATCH_BYTES = 32, 2**20  # edits that are read at each snapshot, and not indexed
 
 _DEPENDENCIES = frozenset({"node_modules", "site-packages"})
 _CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
@@ -90,6 +91,11 @@ def _notes_file(root: str) -> str:
     return state.checkout_path(root, "index.json")
 
 
+def _contents(files: list[str]) -> str:
+    read = [(os.access(file, os.X_OK), state.digest_bytes(state.read(file))) for file in files]
+    return state.digest(files, read)
+
+
 class _Scan:
     """Brings the kept index up to date. Its notes hold only while the index is as they saw it."""
 
@@ -97,7 +103,7 @@ class _Scan:
         self.root, self.after_run = root, after_run
         self.index = Index(root, state.checkout_path(root, "index"))
         self.saved = state.load(_notes_file(root))
-        self.notes: dict[str, Any] = {"hidden_edits": 0, **self.saved}
+        self.notes: dict[str, Any] = {"hidden_edits": 0, "tree": "", "patch": "", **self.saved}
         self.new_outputs = {path: state.signature(self._file(path)) for path in new_outputs}
         self.outputs: dict[str, list[int]] = {**self.saved.get("outputs", {}), **self.new_outputs}
         self.seeded = False
@@ -130,6 +136,7 @@ class _Scan:
         self.notes["rules"] = rules
         return (
             state.signature(self.index.file) != self.saved.get("index")
+            or "index_tree" not in self.saved
             or not os.path.isdir(state.checkout_path(self.root, "objects"))
             or any(self.notes.get(key) != self.saved.get(key) for key in ("rules", "tracked"))
         )
@@ -145,7 +152,7 @@ class _Scan:
 
     def _seed(self) -> None:
         submodules, absent = self.index.seed()
-        self.notes |= {"submodules": submodules, "absent": absent[:WATCHED_ABSENT], "tree": ""}
+        self.notes |= {"submodules": submodules, "absent": absent[:WATCHED_ABSENT]}
         self.index.remove([path for path in self.outputs if self._is_output(path)])
         self.seeded = True
 
@@ -170,9 +177,33 @@ class _Scan:
             elif indexed:
                 removed.append(path)
         moved = self._submodules(extras)
-        if added or removed or moved or not self.notes["tree"]:
-            self._write(added, removed, moved)
+        guard = config.load_or_default(self.root).guard if added else config.Guard()
+        withheld = {path for path in added if is_withheld(path, guard)}
+        earlier = self.notes["tree"], self.notes["patch"]
+        if self.seeded or removed or moved or withheld or not self._patch(added):
+            self._fold([path for path in added if path not in withheld], withheld, removed, moved)
+        if not self.seeded and earlier[0] == self.notes["tree"]:
+            self.notes["hidden_edits"] += bool(added) and earlier[1] != self.notes["patch"]
         return extras
+
+    def _patch(self, paths: list[str]) -> bool:
+        """A few edited files leave the index as it is: rewriting it would double a stop's cost."""
+        files = [self._file(path) for path in paths]
+        if len(files) > PATCH_FILES or any(map(os.path.islink, files)):
+            return False
+        if sum(map(state.size, files)) > PATCH_BYTES:
+            return False
+        patch, tree = _contents(files), self.notes["index_tree"]
+        if patch != self.notes["patch"]:
+            from donegate.tree import patching
+
+            try:
+                tree = patching.patched(self.root, tree, paths) if paths else tree
+            except (patching.NeedsIndexError, FileNotFoundError):
+                return False
+            self.notes |= {"tree": tree, "patch": patch}
+            return patch == _contents(files)  # or one was written meanwhile
+        return True
 
     def _fits(self, path: str, extras: dict[str, str]) -> bool:
         """Can git hash it? A file that it cannot, or not quickly, goes into `extras`."""
@@ -187,18 +218,21 @@ class _Scan:
             extras[path] = state.digest(state.signature(file))
         return path not in extras
 
-    def _write(self, added: list[str], removed: list[str], moved: dict[str, str]) -> None:
-        guard = config.load_or_default(self.root).guard
-        withheld = {path for path in added if is_withheld(path, guard)}
+    def _fold(
+        self, stored: list[str], withheld: set[str], removed: list[str], moved: dict[str, str]
+    ) -> None:
         self.index.remove(removed)
-        self.index.add([path for path in added if path not in withheld], store=True)
+        self.index.add(stored, store=True)
         self.index.add(withheld, store=False)
         self.index.put({path: (GITLINK, commit) for path, commit in moved.items()})
         tree = self.index.write_tree()
-        self.notes["hidden_edits"] += bool(added) and tree == self.notes["tree"]
-        self.notes["tree"] = tree
-        self.notes["absent"] = sorted({*self.notes["absent"], *removed}.difference(added))
-        self.notes["submodules"] = {**self.notes["submodules"], **moved}
+        self.notes |= {
+            "tree": tree,
+            "index_tree": tree,
+            "patch": state.unique_name(),
+            "absent": sorted({*self.notes["absent"], *removed}.difference(stored, withheld)),
+            "submodules": {**self.notes["submodules"], **moved},
+        }
 
     def _nested(self, path: str) -> dict[str, str]:
         """A linked worktree that lies inside this one is another checkout, not part of it."""

@@ -1,0 +1,154 @@
+"""Starting a program and reading what it prints.
+
+Importing `subprocess` and `threading` takes as long as Python's own start, so where there is
+`posix_spawn` a hook does without them.
+"""
+
+from __future__ import annotations
+
+import _thread
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import signal
+    from collections.abc import Callable, Mapping, Sequence
+else:
+    import _signal as signal  # the wrapper imports enum
+
+
+class Task:
+    """A function that runs in a thread of its own."""
+
+    def __init__(self, work: Callable[[], object]) -> None:
+        self._running = _thread.allocate_lock()
+        self._running.acquire()
+        _thread.start_new_thread(self._run, (work,))
+
+    def _run(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        finally:
+            self._running.release()
+
+    def join(self, timeout: float) -> bool:
+        """Has it ended?"""
+        if ended := self._running.acquire(timeout=max(timeout, 0)):
+            self._running.release()
+        return ended
+
+
+class Capture:
+    """Drains one stream. Past a `limit`, only its start and its end are kept."""
+
+    def __init__(self, descriptor: int, limit: int) -> None:
+        self._head, self._tail = io.BytesIO(), bytearray()
+        self.cut = False
+        self.task = Task(lambda: self._drain(descriptor, limit // 2))
+
+    def _drain(self, descriptor: int, half: int) -> None:
+        while chunk := os.read(descriptor, 2**16):
+            if self._head.tell() < half:
+                self._head.write(chunk)
+                continue
+            self._tail += chunk
+            if len(self._tail) > half:
+                del self._tail[:-half]
+                self.cut = True
+        os.close(descriptor)
+
+    def data(self) -> bytes:
+        head, tail = self._head.getvalue(), bytes(self._tail)
+        if self.cut:  # at line ends, so that no secret is cut in two and missed by masking
+            head = head.rpartition(b"\n")[0] + b"\n[... output cut ...]\n"
+            tail = tail.partition(b"\n")[2]
+        return head + tail
+
+
+class Program:
+    """Runs in a session of its own, so it has no terminal. Its standard input is our pipe."""
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        *,
+        merge_errors: bool = False,
+        limit: int = sys.maxsize,
+    ) -> None:
+        stdin, *outputs = (os.pipe() for _ in range(2 if merge_errors else 3))
+        self.input = open(stdin[1], "wb", 0)  # noqa: SIM115 (open for as long as it runs)
+        self.captures = [Capture(ours, limit) for ours, _ in outputs]
+        self._code: list[int] = []
+        try:
+            self.pid, wait = _start(argv, env, (stdin[0], outputs[0][1], outputs[-1][1]))
+        except BaseException:
+            self.input.close()
+            raise
+        finally:
+            for end in (stdin[0], *(its for _, its in outputs)):
+                os.close(end)
+        self._waiter = Task(lambda: self._code.append(wait()))
+
+    def feed(self, data: bytes) -> None:
+        """Its whole input."""
+
+        def write() -> None:
+            unsent = memoryview(data)
+            with self.input:
+                try:
+                    while unsent:
+                        unsent = unsent[self.input.write(unsent) :]
+                except OSError:
+                    pass  # it has ended, and its exit code says why
+
+        Task(write) if data else write()
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self._code)
+
+    def wait(self, timeout: float) -> int | None:
+        """The exit code, or None while it still runs."""
+        return self._code[0] if self._waiter.join(timeout) else None
+
+    def printed(self, timeout: float) -> list[bytes] | None:
+        """Each stream to its end. None while something still holds one open."""
+        if all(capture.task.join(timeout) for capture in self.captures):
+            return [capture.data() for capture in self.captures]
+        return None
+
+    def kill(self) -> None:
+        """With its process group, where there are groups."""
+        kill(self.pid if sys.platform == "win32" else -self.pid)
+
+
+def kill(pid: int) -> None:
+    try:
+        os.kill(pid, 9)
+    except OSError:
+        pass
+
+
+def _start(
+    argv: Sequence[str], env: Mapping[str, str], streams: tuple[int, int, int]
+) -> tuple[int, Callable[[], int]]:
+    """The process id, and a function that waits for the exit code."""
+    if sys.platform == "win32":
+        import subprocess
+
+        started = subprocess.Popen(
+            argv, env=env, stdin=streams[0], stdout=streams[1], stderr=streams[2]
+        )
+        return started.pid, started.wait
+    pid = os.posix_spawnp(
+        argv[0],
+        list(argv),
+        env,
+        file_actions=[(os.POSIX_SPAWN_DUP2, end, number) for number, end in enumerate(streams)],
+        setsid=True,
+        setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these, and children must not
+    )
+    return pid, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
