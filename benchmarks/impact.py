@@ -282,17 +282,19 @@ def speed(clones, args):
     git(root, "init", "-q")
     git(root, "add", "-A")
     git(root, "commit", "-qm", "all")
-    planter, seconds = Planter(root, args.seed), []
+    planter, seconds, busy = Planter(root, args.seed), [], []
     for plant in planter.plants(args.count or 20):
         planter.apply(plant, complete=False)
-        started = time.perf_counter()
+        started, used = time.perf_counter(), sum(os.times()[2:4])
         command = [sys.executable, "-m", "donegate", "impact", "--base", "HEAD", "--json"]
         subprocess.run(command, cwd=root, check=True, capture_output=True)
         seconds.append(time.perf_counter() - started)
+        busy.append(sum(os.times()[2:4]) - used)
         git(root, "checkout", "-q", ".")
     print(
         f"{len(git(root, 'ls-files').splitlines())} files, {len(seconds)} runs: first "
         f"{seconds[0]:.2f} s, median {statistics.median(seconds):.2f} s, most {max(seconds):.2f} s"
+        f"; processor time: median {statistics.median(busy):.2f} s, most {max(busy):.2f} s"
     )
 
 

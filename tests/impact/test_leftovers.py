@@ -122,6 +122,10 @@ HARMLESS = {
         {"shop/__init__.py": "", "shop/a.py": PRICE, "b.py": "from shop.a import price\n"},
         {"shop/__init__.py": None, "shop/a.py": None, "src/shop/__init__.py": "", "src/shop/a.py": PRICE},
     ),
+    "a macro defines it now": (
+        {"a.rs": "static END: u8 = 1;\nfn f() {\n    g(END);\n}\n"},
+        {"a.rs": ("static END: u8 = 1;", "constant!(END, 1);")},
+    ),
     "a module became a package": (
         {"a.py": PRICE, "c.py": "from a import price\n"},
         {"a.py": None, "a/__init__.py": PRICE},

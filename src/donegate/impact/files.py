@@ -9,7 +9,7 @@ from functools import cache
 from donegate import syntax
 from donegate.impact import PROSE
 
-_ENDINGS = {
+ENDINGS = {
     "sql": ".sql .psql .pgsql .prisma",
     "template": ".html .htm .xhtml .jinja .jinja2 .j2 .njk .hbs .handlebars .mustache .ejs .erb "
     ".tmpl .tpl .gotmpl .gohtml .templ .tera .liquid .twig .pug .mako .vue .svelte .astro",
@@ -18,7 +18,7 @@ _ENDINGS = {
     "prose": " ".join(PROSE),
     "data": ".csv .tsv .svg .snap .map .lock .sum .log .patch .diff .jsonl .ipynb .golden",
 }
-_KINDS = {ending: kind for kind, endings in _ENDINGS.items() for ending in endings.split()}
+_KINDS = {ending: kind for kind, endings in ENDINGS.items() for ending in endings.split()}
 _SHELL_NAMES = re.compile(r"(?i)(gnu)?makefile|justfile|(docker|container)file.*|procfile")
 _PROSE_NAMES = re.compile(r"(?i)(readme|licen[cs]e|authors|contributors|notice|copying|todo)\b.*")
 _PAST = re.compile(

@@ -30,8 +30,8 @@ class Modules:
 
     @cached_property
     def names(self) -> set[str]:
-        """Of every module, package and crate."""
-        sources = (path for path in self._repository.paths if files.kind(path) == "source")
+        """Of every Python or Rust module, package and crate."""
+        sources = (path for path in self._repository.paths if path.endswith((".py", ".rs")))
         return {part.replace("-", "_") for path in sources for part in files.module_parts(path)}
 
     def leads(self, spec: str, importer: str, target: str) -> str:

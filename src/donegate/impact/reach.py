@@ -54,7 +54,9 @@ class _Users:
         words = {anchor(_handle(path)) for path in paths if path not in self._users} - {""}
         families = {files.family(path) for path in paths}
         endings = [ending for ending in syntax.LANGUAGES if files.family(f"a{ending}") in families]
-        self._holders |= self._repository.files_with(words, () if "" in families else endings)
+        if "" in families:
+            endings = [*syntax.LANGUAGES, *files.ENDINGS["template"].split(), ".sh", ".bats"]
+        self._holders |= self._repository.files_with(words, endings)
 
     def of(self, path: str) -> list[str]:
         if path not in self._users:

@@ -41,6 +41,7 @@ _EXPORTS = re.compile(
 _LOOKS_UP = re.compile(
     r"""([\w\])]\[|\b(get|pop|setdefault|[gs]etattr)\w*\(.*|\w:|name ?= ?)["']$"""
 )
+_MACRO = re.compile(r"^\s*(\w+! ?[({]\s*|(pub )?(static( ref)?|const|struct) )$")
 _VERSION = re.compile(r"\d\.\d|[0-9a-f]{12}|^v\d+$")
 
 
@@ -202,6 +203,10 @@ def _passes_on(mention: Mention) -> bool:
 
 def _is_gone(old: Mention, kind: str, edit: Edit) -> bool:
     others = edit.new.mentions(old.name)
+    if old.path.endswith(".rs") and any(
+        _MACRO.search(m.before) for m in others if m.line in edit.added
+    ):
+        return False  # a macro may define it now
     if kind != model.MEMBER:
         roles = (*_BINDS, mentions.LOCAL, mentions.UNPACKED) if kind == model.LOCAL else _BINDS
         return not any(each.role in roles and not each.string for each in others)

@@ -49,7 +49,7 @@ class Imports:
         if not mention.before.endswith(separator):
             return ""
         first, *rest = chain[1].split(separator)
-        bound = self.binding(mention.path, first, mention)
+        bound = self.binding(mention.path, first, None if family == "rust" else mention)
         if bound is None or not bound.module:
             return self.leads(chain[1], mention.path) if family == "rust" else ""
         if family in ("go", "javascript"):

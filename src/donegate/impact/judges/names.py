@@ -30,7 +30,7 @@ BUILT_IN = {
 _FILE_ENDING = re.compile(
     r"/|\.([cm]?[jt]sx?|py|go|rs|html?|json|ya?ml|toml|txt|md|css|sh)\b(?!\()"
 )
-_TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|::\*", re.MULTILINE)
+_TAKES_EVERYTHING = re.compile(r"import \*\s*(#|$)|export \* from|pub\S* use .*::\*", re.MULTILINE)
 
 
 class Judge:
@@ -50,6 +50,7 @@ class Judge:
             for mention in self._evidence.found
             if files.family(mention.path) == self._family
             and mention.path != own
+            and not mention.after.startswith("::*")
             and (
                 mention.role == mentions.DEFINITION
                 or (mention.module and self._imports.leads(mention.module, mention.path) == OUTSIDE)
@@ -85,8 +86,12 @@ class Judge:
         )
 
     def judge(self, mention: Mention) -> Verdict:
-        if self._subject.kind == model.NAME and self._still_reachable:
-            return UNRELATED
+        if self._subject.kind != model.NAME or not self._still_reachable:
+            return self._by_role(mention)
+        # A rename may have missed a twin, such as a stub file or another platform's variant.
+        return Verdict(self._by_role(mention).score / 2) if self._evidence.renamed else UNRELATED
+
+    def _by_role(self, mention: Mention) -> Verdict:
         if files.family(mention.path) != self._family or mention.role == mentions.STRING:
             return self._in_text(mention)
         if mention.module:
@@ -160,7 +165,8 @@ class Judge:
             return Verdict(0.6 if self._distinctive and self._alone else 0.15)
         text = self._document(mention.path).text
         if at_home:
-            return Verdict(1, broken=self._alone or not _TAKES_EVERYTHING.search(text))
+            has_glob = "::*" in text or _TAKES_EVERYTHING.search(text)
+            return Verdict(1, broken=self._alone or not has_glob)
         if not self._alone:
             return Verdict(0.5 if self._evidence.knows(mention.path) else 0.2)
         edit = self._evidence.search.edits.get(mention.path)

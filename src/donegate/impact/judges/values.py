@@ -94,6 +94,8 @@ class Judge:
 
     def _is_a_namesake(self, mention: Mention) -> bool:
         """Two config files may each have a key or a job of one name, and two tables a column."""
+        if files.kind(mention.path) == "style":  # a class beside the id of that name
+            return mention.before[-1:] not in {m.before[-1:] for m in self._subject.replaced}
         declared = literals.declared_as(mention, self._document(mention.path))
         if self._subject.kind == model.COLUMN:
             return files.kind(mention.path) == "sql"
