@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     ]
     ToolKind = Literal["shell", "read", "search", "edit", "agent", "mcp", "web", "other"]
 
+REFUSAL = "donegate: not done yet"  # most clients hand a refused stop back as a prompt
+
 
 class Tool(Record):
     """One tool call. The fields from `output` on are filled after the call only."""

@@ -252,3 +252,12 @@ def test_a_subagent_is_judged_at_its_own_stop(project, send, client, own):
     project.write("state.txt", "bad\n")
     send(client(project, "PostToolUse", **call))
     assert send(client(project, "SubagentStop", **own))["decision"] == "block"
+
+
+def test_a_missing_program_refuses_nothing_under_gemini(repo):
+    repo.sh("donegate install --client gemini")
+    hooks = json.loads((repo.path / ".gemini/settings.json").read_text())["hooks"]
+    command = hooks["BeforeTool"][0]["hooks"][0]["command"]
+    assert "not found" in repo.sh(f"PATH=/nowhere; {command}").stderr
+    repo.sh("donegate uninstall --client gemini")
+    assert not list(repo.path.glob(".gemini/settings.json"))

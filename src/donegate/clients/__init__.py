@@ -36,7 +36,6 @@ EVENTS: dict[str, EventKind] = {
     "SubagentStop": "subagent_stop",
     "Notification": "waiting",
 }
-REFUSAL = "donegate: not done yet"  # most clients hand a refused stop back as a prompt
 
 _ADAPTERS = ("claude", "codex", "gemini", "cursor", "copilot")
 _GEMINI_EVENTS = ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from donegate import fastjson
-from donegate.clients import EVENTS, REFUSAL, borrowed, settings, text, translation
-from donegate.events import Answer, Event, Tool
+from donegate.clients import EVENTS, borrowed, settings, text, translation
+from donegate.events import REFUSAL, Answer, Event, Tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from donegate import config, gate, state
 from donegate.errors import GateError
-from donegate.events import Answer, Event
+from donegate.events import REFUSAL, Answer, Event
 from donegate.gate import decide, limits, recording, refusal, words
 from donegate.tree import location
 
@@ -63,7 +63,7 @@ def _without_state(event: Event, root: str | None, fault: str) -> Answer:
         decision = "block" if block else verdict.outcome
         recording.post(event, None, root, decision, fault, verdict, final=event.kind == "stop")
     if block:
-        return Answer(action="block", reason=refusal.text(facts, "donegate: not done yet."))
+        return Answer(action="block", reason=refusal.text(facts, f"{REFUSAL}."))
     return Answer(notice=words.notice(verdict))
 
 

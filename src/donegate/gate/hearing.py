@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from donegate import config
+from donegate.events import REFUSAL
 from donegate.gate import decide, limits, recording, words
 from donegate.ledger.entry import Verdict
 from donegate.session import memory, trust
@@ -139,7 +140,7 @@ class Hearing:
             from donegate.gate import refusal
 
             used = self.request.blocks(self.judged)
-            heading = f"donegate: not done yet (block {used + 1} of {used + standing.blocks_left})."
+            heading = f"{REFUSAL} (block {used + 1} of {used + standing.blocks_left})."
             closing = refusal.RESTATE if self.event.kind == "subagent_stop" else ""
             self.refusal = refusal.text(facts, heading, closing)
         elif self.verdict.outcome != "skipped":

@@ -13,7 +13,7 @@ from donegate.clients.wiring import Rules
 Group = tuple[str, dict[str, Any]]  # an event, and one matcher group for it
 
 _PROGRAM = r"(?:[\w./~:-]*/)?donegate(?:\.cmd)?|'(?:[^']|'\\'')*/donegate(?:\.(?i:cmd))?'"
-_OUR_COMMAND = re.compile(rf"(?:{_PROGRAM}) +hook(?: [\w =-]*)?")
+_OUR_COMMAND = re.compile(rf"(?:{_PROGRAM}) +hook(?: [\w =-]*)?(?:; exit 0)?")
 
 
 @dataclass

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from donegate import fastjson
-from donegate.clients import HOOK_FILES, table, text
+from donegate.clients import EVENTS, HOOK_FILES, table, text
 from donegate.events import Answer, Event, Host, Tool
 
 TYPE_CHECKING = False
@@ -17,16 +17,9 @@ if TYPE_CHECKING:
     from donegate.events import EventKind, ToolKind
 
 _EVENTS: dict[str, EventKind] = {
-    "SessionStart": "session_start",
-    "UserPromptSubmit": "prompt",
-    "PreToolUse": "before_tool",
-    "PostToolUse": "after_tool",
-    "PostToolUseFailure": "after_tool",
-    "Stop": "stop",
-    "SubagentStop": "subagent_stop",
+    **EVENTS,
     "TaskCompleted": "task_completed",
     "ConfigChange": "config_change",
-    "Notification": "waiting",
 }
 _TOOLS: dict[str, ToolKind] = {
     "Bash": "shell",

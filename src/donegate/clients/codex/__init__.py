@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from donegate.clients import EVENTS, REFUSAL, table, text, transcripts, translation
+from donegate.clients import EVENTS, table, text, transcripts, translation
 from donegate.clients.codex.host import CodexHost, turn_context
-from donegate.events import Answer, Event, Tool
+from donegate.events import REFUSAL, Answer, Event, Tool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

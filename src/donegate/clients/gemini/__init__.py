@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from donegate.clients import REFUSAL, text, translation
+from donegate.clients import text, translation
 from donegate.clients.gemini import tools
 from donegate.clients.gemini.host import GeminiHost
-from donegate.events import Answer, Event
+from donegate.events import REFUSAL, Answer, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

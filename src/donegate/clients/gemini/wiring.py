@@ -10,6 +10,9 @@ from donegate.clients.gemini.host import user_file
 from donegate.clients.wiring import Hook, SettingsFile, Wiring, stop_seconds
 from donegate.config import Config
 
+# Gemini reads the exit code of a missing program as a refusal. We answer on standard output.
+_ARGUMENTS = "--client gemini; exit 0"
+
 
 def _hooks(config: Config) -> list[Hook]:
     events = [
@@ -21,7 +24,7 @@ def _hooks(config: Config) -> list[Hook]:
         ("Notification", 60, ""),
     ]
     return [
-        Hook(event, seconds * 1000, matcher, "--client gemini", {"name": "donegate"})
+        Hook(event, seconds * 1000, matcher, _ARGUMENTS, {"name": "donegate"})
         for event, seconds, matcher in events
     ]
 
