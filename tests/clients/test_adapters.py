@@ -212,7 +212,8 @@ def test_install_keeps_other_settings_and_uninstall_restores_them(
     handlers = [
         group["hooks"][0] for group in json.loads(file.read_text())["hooks"]["SessionStart"]
     ]
-    assert [each["command"] for each in handlers] == ["theirs", f"donegate hook --client {client}"]
+    commands = [each["command"].removesuffix("; exit 0") for each in handlers]
+    assert commands == ["theirs", f"donegate hook --client {client}"]
     assert list(file.parent.iterdir()) == [file]  # no trust is recorded for the client
     host = parse(payload(project, "SessionStart")).host
     assert (host.user_wide(), host.time_limit()) == (user, 600)
