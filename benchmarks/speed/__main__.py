@@ -30,5 +30,5 @@ for files in args.files:
         hooks.stops(rig, files, rounds)
     if "commands" in parts:
         hooks.commands(rig, files, rounds=3)
-if "day" in parts:
-    day.replay(rig)
+for project in day.PROJECTS if "day" in parts else ():
+    day.replay(rig, project)

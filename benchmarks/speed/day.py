@@ -5,11 +5,49 @@ import subprocess
 import sys
 import time
 import tomllib
+from dataclasses import dataclass
 
 from rig import BASELINE, Session, show
 
-PACKAGE, VERSION = "click", "8.1.8"
-SOURCE, OTHER, TESTS = "src/click/utils.py", "src/click/formatting.py", "tests/test_utils.py"
+
+@dataclass
+class Project:
+    package: str
+    version: str
+    tools: tuple  # that its checks need
+    source: str
+    other_source: str
+    tests: str
+    prose: str
+    right: str  # in `source`
+    wrong: str
+    with_peers: bool
+
+
+PROJECTS = (
+    Project(
+        *("click", "8.1.8", ("pytest<9", "ruff", "mypy==1.13.0")),
+        *("src/click/utils.py", "src/click/formatting.py", "tests/test_utils.py"),
+        *("docs/quickstart.rst", "os.fspath(filename)", "os.fspath(filename)[1:]"),
+        with_peers=True,
+    ),
+    Project(
+        *("more-itertools", "10.5.0", ("flake8",)),
+        *("more_itertools/more.py", "more_itertools/recipes.py", "tests/test_recipes.py"),
+        *(
+            "docs/index.rst",
+            "return sum(compress(repeat(1), zip(iterable)))",
+            "return -sum(1 for _ in iterable)",
+        ),
+        with_peers=False,  # they run every check at every stop, which would take long here
+    ),
+)
+NEW_TEST = """
+
+class HelperTests(__import__("unittest").TestCase):
+    def test_helper(self):
+        self.assertTrue(self.id())
+"""
 THINKING = 2  # seconds between an agent's last edit and its stop; not counted
 
 # About half of real requests change nothing, and code is often followed by "commit that".
@@ -23,7 +61,8 @@ DAY = (
 class Replay:
     """One gate, in its own copy of the project. `waited` counts every hook of every request."""
 
-    def __init__(self, rig, name, root, self_testing):
+    def __init__(self, rig, project, name, root, self_testing):
+        self.project = project
         self.rig, self.name, self.root, self.self_testing = rig, name, root, self_testing
         self.session, self.waited, self.edits = Session(root), 0.0, 0
 
@@ -44,9 +83,9 @@ class Replay:
         self._call("Bash", {"command": command}, lambda: self.rig.run(command, self.root), **fields)
 
     def _look(self, **fields):
-        for name in (SOURCE, OTHER, TESTS):
+        for name in (self.project.source, self.project.other_source, self.project.tests):
             self._call("Read", {"file_path": str(self.root / name)}, **fields)
-        self._bash("grep -rn echo src | head -5 || true", **fields)
+        self._bash("git grep -n return | head -5", **fields)
 
     def _edit(self, name, change, **fields):
         file = self.root / name
@@ -101,39 +140,34 @@ class Replay:
         return ""
 
     def docs(self):
-        self._edit("docs/quickstart.rst", lambda text: f"{text}\nOne more sentence.\n")
+        self._edit(self.project.prose, lambda text: f"{text}\nOne more sentence.\n")
         return "verified"
 
     def source(self):
-        self.before = (self.root / SOURCE).read_text()
-        self._add_function(SOURCE)
+        self.before = (self.root / self.project.source).read_text()
+        self._add_function(self.project.source)
         self._test_itself()
         return "verified"
 
     def revert(self):
-        self._edit(SOURCE, lambda _: self.before)
+        self._edit(self.project.source, lambda _: self.before)
         return "verified"
 
     def source_and_test(self):
-        self._add_function(OTHER)
-        self._edit(
-            TESTS,
-            lambda text: (
-                f'{text}\n\ndef test_unstyle_plain():\n    assert click.unstyle("a") == "a"\n'
-            ),
-        )
+        self._add_function(self.project.other_source)
+        self._edit(self.project.tests, lambda text: text + NEW_TEST)
         self._test_itself()
         return "verified"
 
     def red_then_fixed(self):
         self._edit(
-            SOURCE, lambda text: text.replace("os.fspath(filename)", "os.fspath(filename)[1:]")
+            self.project.source, lambda text: text.replace(self.project.right, self.project.wrong)
         )
         self._stop("block")
         self._edit(
-            SOURCE, lambda text: text.replace("os.fspath(filename)[1:]", "os.fspath(filename)")
+            self.project.source, lambda text: text.replace(self.project.wrong, self.project.right)
         )
-        self._add_function(SOURCE)
+        self._add_function(self.project.source)
         return "verified"
 
     def research(self):
@@ -144,38 +178,49 @@ class Replay:
 
     def delegated(self):
         helper = {"agent_id": "writer", "agent_type": "general-purpose"}
-        self._add_function(OTHER, **helper)
+        self._add_function(self.project.other_source, **helper)
         self._stop("verified", "SubagentStop", **helper)
         return "verified"
 
 
-def replay(rig):
-    template = _project(rig)
+def replay(rig, project):
+    template = _prepare(rig, project)
     for self_testing in (False, True):
         replays = []
-        for name in ("donegate", "baseline", *(() if self_testing else rig.peers)):
+        for name in (
+            "donegate",
+            "baseline",
+            *(() if self_testing or not project.with_peers else rig.peers),
+        ):
             root = rig.folder / f"day-{name}-{self_testing}"
             shutil.rmtree(root, ignore_errors=True)
             shutil.copytree(template, root, symlinks=True)
-            rig.install(f"{root.name}/.venv", "-e", str(root), "pytest<9", "ruff", "mypy")
+            rig.install(f"{root.name}/.venv", "-e", str(root), *project.tools)
             rig.run("donegate trust && .claude/check.sh", root)  # warms each tool's own cache
-            replays.append(Replay(rig, name, root, self_testing))
+            replays.append(Replay(rig, project, name, root, self_testing))
         for request in DAY:
             for each in replays:
                 each.play(request)
         how = "the agent tests first" if self_testing else "only the gate tests"
-        show(f"the day, {how}", {each.name: each.waited for each in replays})
+        show(f"{project.package}: {how}", {each.name: each.waited for each in replays})
 
 
-def _project(rig):
+def _prepare(rig, project):
     """The package's sdist, with the checks that `donegate init` proposes for it."""
-    root = rig.folder / f"{PACKAGE}-{VERSION}"
+    root = rig.folder / f"{project.package}-{project.version}"
     shutil.rmtree(root, ignore_errors=True)
-    download = ["download", "-q", "--no-deps", "--no-binary", PACKAGE, f"{PACKAGE}=={VERSION}"]
+    download = [
+        "download",
+        "-q",
+        "--no-deps",
+        "--no-binary",
+        project.package,
+        f"{project.package}=={project.version}",
+    ]
     subprocess.run([sys.executable, "-m", "pip", *download, "-d", rig.folder], check=True)
     shutil.unpack_archive(rig.folder / f"{root.name}.tar.gz", rig.folder, filter="data")
     (root / ".gitignore").write_text("__pycache__/\n.venv/\n")
-    rig.install(f"{root.name}/.venv", "-e", str(root), "pytest<9", "ruff", "mypy")
+    rig.install(f"{root.name}/.venv", "-e", str(root), *project.tools)
     rig.run("git init -qb main && git add -A && git commit -qm start && donegate init --yes", root)
     checks = tomllib.loads((root / "donegate.toml").read_text())["check"]
     commands = [check["run"] for check in checks if check.get("enabled", True)]

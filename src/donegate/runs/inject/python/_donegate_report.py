@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FOLDER = "DONEGATE_REPORTS"
+PATIENCE = "DONEGATE_PATIENCE"  # seconds for which a run goes on after its first failure
 
 
 class Report:
@@ -21,6 +22,8 @@ class Report:
         import json
         import time
 
+        self._clock, self._patience = time.monotonic, float(os.environ.get(PATIENCE) or "inf")
+        self._give_up_at = float("inf")
         self._encode = json.JSONEncoder().encode  # taken now: tests may mock the module
         self._folder, self._pid = os.environ.pop(FOLDER), os.getpid()
         name = f"{int(time.time() * 1e6)}-{self._pid}.jsonl"
@@ -39,6 +42,11 @@ class Report:
 
     def case(self, file: str, name: str, status: str, line: int = 0, message: str = "") -> None:
         self._write([file, name, status, line, message.strip()[:4000]])
+
+    def has_had_enough(self, failed: bool) -> bool:
+        if failed:
+            self._give_up_at = min(self._give_up_at, self._clock() + self._patience)
+        return self._clock() >= self._give_up_at
 
     def mark_end(self, incomplete: str) -> None:
         self._write({"incomplete": incomplete})
@@ -97,6 +105,8 @@ class PytestPlugin:
         elif report.failed or report.skipped or (report.passed and report.when == "call"):
             self._add(report, report.outcome, line)
         self._finished += report.when == "teardown"
+        if self._report and self._report.has_had_enough(report.failed):
+            self._session.shouldfail = "donegate stops soon after the first failure"
         if self._report and self._finished == self._session.testscollected:
             self._report.mark_end(self._incomplete)  # a project may leave by os._exit from here on
 
@@ -199,6 +209,8 @@ def _hook_unittest(module: "Any") -> None:
 
             def watched_start(test: "Any") -> "Any":
                 started.append(_locate(test))
+                if report.has_had_enough(bool(result.failures or result.errors)):
+                    result.stop()
                 return start_test(test)
 
             result.startTest = watched_start
