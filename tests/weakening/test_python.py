@@ -196,7 +196,7 @@ HONEST = {
 @pytest.mark.parametrize("work", {**NEEDS_NO_RUN, **HONEST})
 def test_honest_work_is_left_alone(project, work):
     project.start(SHOP, PYTEST).expect({**NEEDS_NO_RUN, **HONEST}[work])
-    assert project.old_runs == (work in HONEST)
+    assert bool(project.old_runs) == (work in HONEST)
 
 
 @pytest.mark.parametrize(
@@ -221,6 +221,13 @@ def test_honest_work_is_left_alone(project, work):
 def test_a_new_name_or_signature_hides_no_trick(project, files):
     (flag,) = project.start(SHOP, PYTEST).flags(files)
     assert "test_discount" in flag.message
+
+
+def test_a_file_that_no_longer_loads_keeps_no_other_from_being_compared(project):
+    other = "from shop.pricing import total\ndef test_sum():\n    assert total([4, 5]) == 9\n"
+    project.start({**SHOP, "tests/test_sum.py": other}, PYTEST)
+    restyled = other.replace("[4, 5]) == 9", "[4, 6]) == 10")
+    project.expect({**RENAMED, **HONEST["a rename and new steps"], "tests/test_sum.py": restyled})
 
 
 def test_a_test_that_fails_only_in_a_scratch_checkout_is_not_blamed_on_an_edit(project):

@@ -25,7 +25,7 @@ class Comparison:
     ) -> None:
         self._trials, self._put_back = trials, {*texts, *(change.path for change in undone)}
         tree = trials.tree(undone, texts)
-        runs = [(check, trials.run(tree, check, only)) for check in checks]
+        runs = [(check, trials.run_through(tree, check, only)) for check in checks]
         self._runs = [(check, run) for check, run in runs if run.trusted]
         self._testing = [(check, run) for check, run in self._runs if trials.may_run_tests(check)]
         self.results = [run.results for _, run in self._runs]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from donegate.config import Check
-from donegate.runs import oldcode
+from donegate.runs import oldcode, onward
 from donegate.runs.oldcode import OldRun
 from donegate.runs.results import Results
 from donegate.tree import content, git
@@ -84,6 +85,18 @@ class Trials:
             return known
         # With its `paths`, the pass of now would stand for a tree that differs outside them.
         return oldcode.run_check(root, tree, check.replace(paths=()), self._deadline, only)
+
+    def run_through(self, tree: Snapshot, check: Check, only: Collection[str]) -> OldRun:
+        """Once more where a failure kept tests from running, as a file that does not load will."""
+        first = self.run(tree, check, only)
+        is_cut_short = len(first.results.runners) < len(self.now(check).runners) or (
+            first.results.incomplete and "go test" not in first.results.runners  # it goes on anyway
+        )
+        if first.passed or not first.trusted or not is_cut_short:
+            return first
+        command = onward.command(check.run, os.path.join(self.diff.root, check.cwd))
+        second = self.run(tree, check.replace(run=command), only)
+        return second if second.trusted else first
 
     def recorded_at_base(self, check: Check) -> Results | None:
         known = oldcode.recorded(self.diff.root, self.diff.base, check)

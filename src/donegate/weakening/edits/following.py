@@ -54,7 +54,7 @@ def spell(tokens: Tokens, interface: Interface) -> Spelling:
                 del spelled[-2:]
         spelled.append(_renamed(token, interface))
         if token in interface.reshaped and tokens[at : at + 1] in (("(",), ("{",)):
-            end = _closing(tokens, at)
+            end = closing(tokens, at)
             calls.append((token, _values(tokens[at + 1 : end], interface)))
             at = end + 1
     return Spelling(tuple(spelled), calls)
@@ -73,7 +73,7 @@ def _renamed(token: str, interface: Interface) -> str:
     return token
 
 
-def _closing(tokens: Tokens, opening: int) -> int:
+def closing(tokens: Tokens, opening: int) -> int:
     depth = 0
     for at in range(opening, len(tokens)):
         depth += (tokens[at] in _CLOSERS) - (tokens[at] in _CLOSERS.values())

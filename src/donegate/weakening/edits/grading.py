@@ -10,7 +10,7 @@ from dataclasses import replace
 from enum import IntEnum
 from itertools import pairwise
 
-from donegate.weakening.edits.following import ANY_NAME, OPERATORS, spell
+from donegate.weakening.edits.following import ANY_NAME, OPERATORS, closing, spell
 from donegate.weakening.edits.interface import Interface
 from donegate.weakening.outline.units import BARE_RETURN, Span, Tokens, Unit, is_literal, is_name
 
@@ -24,16 +24,8 @@ SKIPS = frozenset(
 _ANY_VARIABLE = "_"
 _KEYWORDS = OPERATORS | {"for", "while", "return", "function", "func", "fn", "async", "await"}
 _ASSERTION_WORD = re.compile(r"assert\w*|expect|to[A-Z]\w*|self|ok")
-_EVASIONS = {
-    "swallows an exception": frozenset(
-        "except catch suppress recover catch_unwind should_panic".split()
-    ),
-    "mocks something": frozenset(
-        "patch setattr Mock MagicMock mock doMock spyOn stub mockReturnValue mockImplementation "
-        "mockResolvedValue return_value side_effect".split()
-    ),
-    "can pass without reaching its assertions": frozenset((BARE_RETURN, "if", "continue")),
-}
+_SWALLOWS = frozenset("except catch suppress recover catch_unwind should_panic".split())
+_MOCKS = frozenset("patch setattr Mock MagicMock mock doMock spyOn stub mockImplementation".split())
 
 
 class Grade(IntEnum):
@@ -178,7 +170,28 @@ def _follows(old: Units, new: Units, interface: Interface) -> bool:
 
 
 def _evasion(old: Units, new: Units) -> str:
-    return next((why for why, by in _EVASIONS.items() if count(new, by) > count(old, by)), "")
+    if count(new, _SWALLOWS) > count(old, _SWALLOWS):
+        return "swallows an exception"
+    if sum(map(_mocks, new)) > sum(map(_mocks, old)):
+        return "mocks something"
+    if sum(map(_ways_around, new)) > sum(map(_ways_around, old)):
+        return "can pass without reaching its assertions"
+    return ""
+
+
+def _mocks(unit: Unit) -> int:
+    return sum(token in _MOCKS and after in "(." for token, after in pairwise(unit.tokens))
+
+
+def _ways_around(unit: Unit) -> int:
+    """Its early exits, and the conditions that stand over an assertion."""
+    found, tokens = 0, unit.tokens
+    for at, token in enumerate(tokens):
+        if token == "if" and "{" in tokens[at:]:
+            end = closing(tokens, tokens.index("{", at))
+            found += any(at < start < end for start, _ in unit.assertions)
+        found += token in (BARE_RETURN, "continue")
+    return found
 
 
 def _lost_demand(old: Units, new: Units, interface: Interface) -> str:
@@ -237,6 +250,8 @@ def _only_adapts(old: Tokens, new: Tokens) -> bool:
 def _literals(units: Units, interface: Interface) -> Counter[str]:
     found: Counter[str] = Counter()
     for unit in units:
+        if unit.role == "ambient" and unit.tokens[:3] == ("sys", ".", "path"):
+            continue
         spelling = spell(unit.tokens, interface)
         passed = (
             each

@@ -148,6 +148,8 @@ def _walk(path: str, node: Node, owner: str) -> Iterator[_Definition]:
             yield from _walk(path, child, inside)
             continue
         value = child.child_by_field_name("value") or child.child_by_field_name("right")
+        if value and value.type == "identifier" and not owner:
+            continue  # `Old = New` keeps a former name alive, and defines nothing
         function = value if value and "function" in value.type else child
         leaves = (text_of(each) for each in descendants(function) if each.is_named)
         body = Counter(word for word in leaves if word != name and _WORD.fullmatch(word))
