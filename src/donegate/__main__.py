@@ -16,8 +16,11 @@ def main() -> None:
 
 
 def _hook() -> None:
+    import gc
+
     from donegate.bytecode import Bundle
 
+    gc.set_threshold(20_000)  # a tool hook ends before there is anything worth collecting
     bundle = Bundle()
     sys.meta_path.insert(0, bundle)
     from donegate import hook
