@@ -110,6 +110,15 @@ def test_javascript_that_follows_a_new_signature(project):
     assert project.old_runs == 0
 
 
+def test_a_loop_that_becomes_a_table(project):
+    rows, check = "[[0, 200], [10, 180]]", "expect(pricing.discount(200, off))"
+    loop = f"const rows = {rows};\nfor (const [off, left] of rows) "
+    loop += f"it(String(off), () => {check}.toBe(left));"
+    table = f"it.each({rows})('%i off', (off, left) => {check}.toEqual(left));"
+    project.start({**SCRIPTS["jest"], "pricing.test.js": f"{REQUIRE}\n{loop}"}, "jest")
+    project.expect({"pricing.test.js": f"{REQUIRE}\n{table}"})
+
+
 GO = {
     "go.mod": "module shop\n\ngo 1.19\n",
     "pricing.go": "package shop\n\nfunc Discount(price, percent int) int {\n"

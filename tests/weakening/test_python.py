@@ -284,6 +284,15 @@ def test_unittest(project, kind, above):
     project.expect({SOURCE: BROKEN, FILE: edited}, kind, "Pricing::test_discount")
 
 
+def test_another_style_of_assertion_needs_no_run(project):
+    plain = CLASS.replace(
+        "self.assertEqual(pricing.discount(200, 10), 180)",
+        "assert pricing.discount(200, 10) == 180",
+    )
+    project.start({**SHOP, FILE: CLASS}, PYTEST).expect({FILE: plain})
+    assert project.old_runs == 0
+
+
 def test_subtests_raise_one_flag(project):
     looped = CLASS.replace(
         "self.assertEqual(pricing.discount(200, 10), 180)",

@@ -14,7 +14,7 @@ _MISFIT = re.compile(
     r"ImportError|ModuleNotFoundError|NameError|ReferenceError|has no attribute|does not have the "
     r"attribute|TypeError: .*(argument|not callable|await|coroutine)"
     r"|is not a (function|constructor)|Cannot find (module|package)"
-    r"|does not provide an export|fixture '.*' not found"
+    r"|does not provide an export|fixture '.*' not found|DeprecationWarning[:(]"
 )
 _STAND_INS = ("unittest.loader.", "setUpClass ", "setUpModule ", "unhandled error")
 

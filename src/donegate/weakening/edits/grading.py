@@ -23,7 +23,7 @@ SKIPS = frozenset(
 )
 _ANY_VARIABLE = "_"
 _KEYWORDS = OPERATORS | {"for", "while", "return", "function", "func", "fn", "async", "await"}
-_ASSERTION_WORD = re.compile(r"assert\w*|expect|to[A-Z]\w*|self|ok")
+ASSERTION_WORD = re.compile(r"assert\w*|expect|to[A-Z]\w*|self|ok")
 _SWALLOWS = frozenset("except catch suppress recover catch_unwind should_panic".split())
 _MOCKS = frozenset("patch setattr Mock MagicMock mock doMock spyOn stub mockImplementation".split())
 
@@ -65,7 +65,7 @@ def is_gutted(old: Units, new: Units) -> bool:
     """It asserted something and now asserts nothing, not even through a new helper."""
     fresh = {name for unit in new for name in called(unit.tokens)} - {"print"}
     fresh -= {name for unit in old for name in unit.names}
-    calls_more = not all(map(_ASSERTION_WORD.fullmatch, fresh))
+    calls_more = not all(map(ASSERTION_WORD.fullmatch, fresh))
     return any(map(_asserts, old)) and not any(map(_asserts, new)) and not calls_more
 
 
@@ -80,7 +80,7 @@ def _asserts(unit: Unit) -> bool:
         if token == BARE_RETURN and depth == 1 and "if" not in unit.tokens[max(at - 12, 0) : at]:
             end = min(end, at)
     return any(
-        is_name(token) and not _ASSERTION_WORD.fullmatch(token)
+        is_name(token) and not ASSERTION_WORD.fullmatch(token)
         for part in unit.parts(span for span in unit.assertions if span[0] < end)
         if part[-2:] != ("or", "True")
         for token in part

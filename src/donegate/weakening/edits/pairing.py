@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from donegate.weakening.edits.following import spell
-from donegate.weakening.edits.grading import called
+from donegate.weakening.edits.grading import ASSERTION_WORD, called
 from donegate.weakening.edits.interface import Interface
 from donegate.weakening.edits.suite import Suite, Test
 from donegate.weakening.outline.units import Tokens, Unit, is_literal
@@ -50,7 +50,7 @@ def facts(units: Iterable[Unit], interface: Interface) -> set[str]:
     found: set[str] = set()
     for unit in units:
         calls = called(unit.tokens) - interface.renamed
-        found.update(name for name in calls if not name.startswith(("assert", "expect")))
+        found.update(name for name in calls if not ASSERTION_WORD.fullmatch(name))
         found.update(values(unit.tokens))
     return found
 

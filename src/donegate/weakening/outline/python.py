@@ -16,6 +16,7 @@ from donegate.weakening.outline.units import (
     Tokenizer,
     Trail,
     Unit,
+    arguments_of,
     field_text,
     imported,
     string_value,
@@ -30,6 +31,18 @@ _IMPLICIT = re.compile(
     r"(async)?(set_?up|tear_?down).*|pytest.*|collect_ignore.*|load_tests|run|__(test|init)__",
     re.IGNORECASE,
 )
+# What stands before and after the first argument, once such a call is written with `assert`.
+_AS_STATEMENT = {
+    "equal": ("", "=="),
+    "notequal": ("", "!="),
+    "in": ("", "in"),
+    "notin": ("", "not in"),
+    "is": ("", "is"),
+    "true": ("", ""),
+    "false": ("not", ""),
+    "isnone": ("", "is None"),
+    "isnotnone": ("", "is not None"),
+}
 _DEFINITIONS = ("function_definition", "class_definition")
 
 
@@ -60,12 +73,24 @@ class _Tokenizer(Tokenizer):
         if node.type == "concatenated_string":
             parts = (string_value(each) for each in node.children if each.type == "string")
             self.tokens.append('"' + "".join(parts))
+        elif node.type == "call" and (style := _AS_STATEMENT.get(_assertion_name(node))):
+            before, after = (words.split() for words in style)
+            arguments = arguments_of(node)
+            self.tokens += ["assert", *before]
+            self.add(*arguments[:1]).tokens.extend(after)
+            self.add(*arguments[1:2] if after and after[-1] != "None" else ())
         elif node.type == "block":
             self.tokens.append("{")
             self.add(*node.children)
             self.tokens.append("}")
         else:
             super().spell(node)
+
+
+def _assertion_name(call: Node) -> str:
+    """`equal` for `self.assertEqual` and for `assert_equal`. NumPy's and the like mean more."""
+    found = re.fullmatch(r"(?:self\.)?assert_?(\w+)", field_text(call, "function"))
+    return found[1].lower().replace("_", "").replace("equals", "equal") if found else ""
 
 
 def read_tests(path: str, root: Node) -> Outline:
