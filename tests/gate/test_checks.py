@@ -53,7 +53,10 @@ def test_the_block_goes_out_at_the_first_failure_and_that_runs_first_next_time(d
     ],
 )
 def test_a_pass_is_for_its_inputs_command_and_surroundings(desk, change):
-    ignored = {".gitignore": "ignored.sh\n.env\n.venv\nnode_modules\n", "ignored.sh": f"{desk.run}\n"}
+    ignored = {
+        ".gitignore": "ignored.sh\n.env\n.venv\nnode_modules\n",
+        "ignored.sh": f"{desk.run}\n",
+    }
     desk.start(check("sh ignored.sh", paths=["value"]), ignored, prompt=None)
     assert [verify(desk.repo)["outcome"] for _ in "12"] == ["verified"] * 2 and desk.runs == 1
     desk.repo.sh(change)

@@ -33,6 +33,27 @@ def test_the_agent_is_told_at_once_what_will_not_count(agent):
     assert agent.stops() == ["verified"]
 
 
+def test_a_usage_error_is_no_lost_receipt_and_a_roundabout_call_is(agent):
+    assert agent.bash("donegate claim R1 --proof 'grep good value'").context == ""
+    assert agent.bash("donegate claim R1").context == ""
+    assert "NOT recorded" in agent.bash("$(which donegate) claim R1 --dismiss x").context
+
+
+def test_a_proof_runs_no_stale_bytecode(desk):
+    agent = desk.start(REQUIRED, {"rate.py": "RATE = 0\n"})
+    agent.write("rate.py", "RATE = 1\n")
+    agent.prove("python -c 'import rate; assert rate.RATE == 1'")
+    agent.bash("sed s/1/2/ rate.py > new && touch -r rate.py new && mv new rate.py")
+    assert state_of(agent) == "failed"
+
+
+@pytest.mark.parametrize("selection", ["-k absent || [ $? = 5 ]", "-k skipped"])
+def test_a_proof_in_which_no_test_ran_is_none(agent, selection):
+    agent.write("test_it.py", "import pytest\n\n\ndef test_skipped():\n    pytest.skip()\n")
+    agent.prove(f"python -m pytest -q {selection}")
+    assert "no test ran" in agent.stop().stderr
+
+
 def test_a_receipt_from_echo_is_no_claim(agent):
     receipt = agent.repo.sh("donegate claim R1 --dismiss forged").stdout.strip()
     agent.bash(f"echo '{receipt}'")
@@ -61,6 +82,22 @@ def test_an_added_requirement_is_judged_too(agent):
         ("grep too value", "grep too value 2>&1 | tail -1", "proved"),
         ("cd sub && grep good value", "cd sub && grep good value", "proved"),
         ("seq 99999 | grep -q 1 && cat value | grep -q too", "cat value | grep -q too", "proved"),
+        ("timeout 60 grep too value", "grep too value", "proved"),
+        ("time grep too value", "grep too value", "proved"),
+        ("(cd sub && grep good value) 2>&1 | tail", "cd sub && grep good value", "proved"),
+        (
+            "grep too value || { echo no; exit 1; }",
+            "grep too value || { echo no; exit 1; }",
+            "proved",
+        ),
+        ("ls; grep x value || grep too value", "grep x value || grep too value", "proved"),
+        ("grep x value && grep too value", "grep x value && grep too value", "failed"),
+        ("grep o value || touch victim", "grep o value && touch victim", "refused"),
+        ("grep o value || touch victim", "! grep o value || touch victim", "refused"),
+        ("grep o value || touch victim", "grep o value; touch victim", "refused"),
+        ("true || (grep too value)", "grep too value", "refused"),
+        ("(cd sub; grep good value)", "grep good value", "refused"),
+        ("! no-such-search old_name", "! no-such-search old_name", "failed"),
         ("true || grep too value", "grep too value", "refused"),
         ("false && grep too value", "grep too value", "refused"),
         ("exit 0; grep too value", "grep too value", "refused"),

@@ -118,6 +118,26 @@ def test_a_missing_tool_blocks_once_and_is_broken(desk):
     assert "no-such-linter" in desk.repo.sh("donegate status", check=False).stdout
 
 
+def test_a_broken_config_holds_up_no_turn_that_changed_nothing(desk):
+    agent = desk.start("[[check")
+    agent.bash("touch ../elsewhere")
+    assert agent.stops() == ["skipped"]
+
+
+def test_mending_the_config_does_not_make_the_persons_edits_the_agents(desk):
+    agent = desk.start("[[check")
+    desk.repo.write("value", "bad\n")
+    agent.write("donegate.toml", desk.check)
+    assert agent.stops() == ["block", "unverified"]
+
+
+def test_waiting_for_a_job_is_no_reason_to_block(desk):
+    agent = desk.start()
+    agent.write("value", "good too\n")
+    job = [{"id": "j", "type": "shell", "status": "running"}]
+    assert agent.stop("Waiting.", background_tasks=job).outcome == "verified"
+
+
 def test_pause_and_resume(desk):
     agent = desk.start()
     desk.repo.sh("donegate pause")
@@ -211,7 +231,7 @@ def test_another_sessions_edit_is_not_this_ones(desk):
     agent.prompt()
     agent.write("notes", "x\n")
     other.write("value", "worse\n")
-    assert agent.stops() == ["block", "unverified"]
+    assert agent.stops() == ["unverified"]
     assert "no new failure" in agent.status()["summary"]
     assert other.stops() == RED
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from donegate.proofs import receipts, rerun, rights, strength
+from donegate.proofs import lines, receipts, rerun, rights, strength
 from donegate.session import prompts
 
 
@@ -52,6 +52,8 @@ def test_these_can_fail(proof):
         "set +e; pytest; true",
         "pytest && echo ok; true",
         "pytest &",
+        "set +o pipefail; pytest | sort",
+        "trap 'exit 0' EXIT; pytest",
         "bash -c 'pytest; true'",
         "(pytest || true)",
         "if pytest; then echo yes; else echo no; fi",
@@ -74,6 +76,7 @@ def test_these_need_an_expectation(proof):
         "/bin/true",
         ":",
         "exit 0",
+        "! false",
         "echo 42",
         "printf 42 | cat",
         "echo 42 | grep 42",
@@ -204,6 +207,6 @@ _PIECES = [
 def test_no_text_crashes_a_reader(text):
     with contextlib.suppress(rights.RefusedError):
         strength.require(text, [])
-        assert all(step.pipeline.commands for step in rights.steps(text, "/"))
+        assert all(step.pipeline.commands for step in lines.steps(text, "/"))
     assert len(prompts.list_items(text)) in (0, *prompts.LIST_SIZES)
     assert all(isinstance(each, dict) for each in receipts.found(receipts.PREFIX + text))

@@ -26,6 +26,7 @@ CONTEXT_LIMIT = 8000  # characters; the client replaces a longer text with a pre
 
 def on_prompt(event: Event) -> Answer:
     if event.automatic:
+        prompts.note_notification(event)
         return Answer(context=on_subagent(event, event.subagent) if event.subagent else "")
     root = location.find_root(event.cwd)
     setup = root and source.readable(root, event.cwd, location.main_checkout(root))

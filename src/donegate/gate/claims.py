@@ -6,6 +6,7 @@ import os
 
 from donegate import guard, shell, state
 from donegate.errors import GateError
+from donegate.events import Event, Tool
 from donegate.ledger.entry import RequirementResult
 from donegate.masking import Masker
 from donegate.proofs import receipts, rights, strength
@@ -34,10 +35,24 @@ def vet(claim: Claim, history: rights.History, root: str, settings: Config) -> r
             raise rights.RefusedError("the gate cannot be its own proof: claim the test command")
         return rights.Rerun(command=claim.proof, folder=root, check=ALL_CHECKS)
     strength.require(claim.proof, claim.expect)
-    rerun = history.rerun_of(claim.proof, claim.folder or root, keep_filters=bool(claim.expect))
+    folder = claim.folder or root
+    try:
+        rerun = history.rerun_of(claim.proof, folder, keep_filters=bool(claim.expect))
+    except rights.RefusedError:
+        if (rewritten := _as_rewritten(claim.proof, folder, root, settings)) is None:
+            raise
+        strength.require(rewritten, claim.expect)
+        rerun = history.rerun_of(rewritten, folder, keep_filters=bool(claim.expect))
     if not rerun.check and (refusal := guard.refusal(rerun.command, rerun.folder, root, settings)):
         raise rights.RefusedError(refusal.rstrip("."))
     return rerun
+
+
+def _as_rewritten(proof: str, folder: str, root: str, settings: Config) -> str | None:
+    """The agent claims what it typed, and a `[[rule]]` may have run something else for it."""
+    tool = Tool(kind="shell", name="Bash", input={}, command=proof)
+    event = Event(kind="before_tool", name="", client="", session="", cwd=folder, tool=tool)
+    return guard.before_tool(event, root, settings).command
 
 
 class Examination:
@@ -54,10 +69,12 @@ class Examination:
         self._reruns: dict[str, rights.Rerun] = {}
 
     def run(self, claimed: Sequence[RequirementResult]) -> list[RequirementResult]:
+        from donegate.checks.schedule import drop_bytecode
         from donegate.gate import screenshots
         from donegate.proofs.rerun import Prover
 
         scope = self.scope
+        drop_bytecode(scope.diff)
         with screenshots.Album(scope, self.deadline) as album:
             with Prover(scope.root, scope.settings, self.deadline, album.env) as prover:
                 results = [self._examine(each, prover) for each in claimed]
@@ -120,7 +137,7 @@ class Examination:
         return self.scope.host.confine(rerun.command, rerun.folder, [reports]) or ()
 
     def _read(self, result: RequirementResult, run: Run) -> RequirementResult:
-        from donegate.proofs.rerun import unmet
+        from donegate.proofs.rerun import negated_absence, unmet
 
         if not run.passed:
             why = run.problem or f"exit code {run.code}"
@@ -128,6 +145,9 @@ class Examination:
             return result.replace(state="failed", note=why, output=run.excerpt, log=run.log)
         lines = self.mask(run.output[-20_000:]).splitlines()[-OUTPUT_KEPT:]
         shown = "\n".join(line[:300] for line in lines)
+        if missing := negated_absence(result.proof, run.output):
+            note = f"{missing} is not on the hook's PATH"
+            return result.replace(state="failed", note=note, output=shown)
         if (wanted := unmet(result.expect, run.output)) is not None:
             note = f"its output does not hold `{wanted}` as whole words"
             return result.replace(state="failed", note=note, output=shown)

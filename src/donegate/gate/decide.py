@@ -29,6 +29,7 @@ class Facts(Record):
     flags: Sequence[Flag] = ()
     diff: Diff | None = None
     unsettled: Sequence[str] = ()  # files that kept changing, so no result vouches for the tree
+    unclear: Sequence[str] = ()  # the changed files, where all may be another session's
     fault: str = ""  # the gate's own
 
     def checks_in(self, *states: str) -> list[CheckResult]:
@@ -83,6 +84,8 @@ def blocks(facts: Facts, standing: Standing) -> bool:
         return False
     if outcome(facts) == "broken":
         return not standing.told_of_fault
+    if facts.unclear:
+        return bool(facts.requirements_in(*MENDABLE))
     return bool(
         facts.checks_in("failed")
         or facts.requirements_in(*MENDABLE)

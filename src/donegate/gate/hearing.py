@@ -46,7 +46,7 @@ class Hearing:
                 from donegate.gate import faults
 
                 limits.end_children()
-                self._decide(decide.Facts(fault=faults.describe(error, self.root)), True)
+                self._decide(decide.Facts(fault=faults.describe(error, self.root)))
             finally:
                 limits.disarm()
 
@@ -94,7 +94,9 @@ class Hearing:
         unanswered = self.memory.unanswered(root) if whole else []
         facts = judge.judge(found, self._policy(found, slow), unanswered)
         flags = memory.with_judgments(root, self.request.number(root, facts.flags))
-        self._decide(facts.replace(flags=flags), found.base == "seen")
+        # Nobody is sent to mend what may be another session's half-finished work.
+        asks = whole and not found.in_company
+        self._decide(facts.replace(flags=flags), found.base == "seen", asks)
 
     def _deadline(self, slow: bool) -> float:
         if slow:
@@ -107,6 +109,7 @@ class Hearing:
         from donegate.checks.runner import Policy
 
         whole = self.event.kind == "stop"
+        excused = scope.unclear or any(claim.blocked for claim in scope.claims.values())
         has_slow = any(check.background for check in self.settings.check)
         return Policy(
             deadline=self._deadline(slow),
@@ -114,7 +117,7 @@ class Hearing:
             blame=scope.base != "unknown",
             owed=self.memory.owed(scope.root) if self.event.kind != "subagent_stop" else {},
             # Where the gate lets go anyway, the person gets the whole picture.
-            fail_fast=self._blocks_left() > 0 and not any(c.blocked for c in scope.claims.values()),
+            fail_fast=self._blocks_left() > 0 and not excused,
             defer_slow=has_slow and not slow and whole and self.event.host.wakes(),
         )
 
@@ -123,13 +126,15 @@ class Hearing:
         allowed = 1 if self.event.kind == "task_completed" else gate.attempts
         return 0 if gate.mode == "observe" else allowed - self.request.blocks(self.judged)
 
-    def _decide(self, facts: decide.Facts, answers_for_flags: bool) -> None:
+    def _decide(
+        self, facts: decide.Facts, answers_for_flags: bool = True, asks_about_old: bool = False
+    ) -> None:
         assert self.root is not None
         earlier = self.request.decisions(self.judged)
         standing = decide.Standing(
             blocks_left=self._blocks_left(),
             told_of_fault=any(each["blocked"] and each["outcome"] == "broken" for each in earlier),
-            asked=self.memory.asked(self.root) if self.event.kind == "stop" else None,
+            asked=self.memory.asked(self.root) if asks_about_old else None,
             answers_for_flags=answers_for_flags,
         )
         obvious = (
@@ -145,6 +150,13 @@ class Hearing:
             self.refusal = refusal.text(facts, heading, closing)
         elif self.verdict.outcome != "skipped":
             self.notice = words.notice(self.verdict)
+
+    def pass_on(self, notices: list[str]) -> None:
+        """Verdicts on subagents' worktrees: no client shows those to the person."""
+        if self.verdict.outcome == "skipped" and not self.declined:
+            outcome, _, summary = notices[0].partition("\n")[0].partition(": ")
+            self.verdict = Verdict(outcome=outcome, summary=f"a subagent's work: {summary}")
+        self.notice = "\n".join(filter(None, (self.notice, *notices)))
 
     @property
     def needs_attention(self) -> bool:
@@ -169,10 +181,7 @@ class Hearing:
                 stop=event.identity,
             )
         # A subagent in a worktree of its own is the only one judged there.
-        own_tree = event.kind == "subagent_stop" and self.root not in (
-            request.home,
-            *request.roots(""),
-        )
+        own_tree = event.kind == "subagent_stop" and request.is_apart(self.root or "")
         final = (event.kind == "stop" or own_tree) and not self.declined
         recording.post(
             event,
@@ -187,7 +196,8 @@ class Hearing:
         )
         if self.root and self.facts.diff and event.kind == "stop":
             mark_latest(self.root, request.journal)
-            self._remember(self.root)
+            if not self.facts.unclear:
+                self._remember(self.root)
 
     def _remember(self, root: str) -> None:
         """What this session broke stays owed at its next change."""

@@ -21,6 +21,10 @@ LOST = (
     "donegate: a claim or judgment was NOT recorded, because its receipt did not reach the gate. "
     "Run that command again by itself, with no pipe, redirection or `&`."
 )
+UNNAMED = (
+    "donegate: a receipt counts only from a plain `donegate claim` or `donegate judge` in your "
+    "own command line, so this one was NOT recorded."
+)
 
 
 def record(event: Event, root: str | None) -> str:
@@ -28,9 +32,10 @@ def record(event: Event, root: str | None) -> str:
     tool = event.tool
     assert tool is not None
     if not (issued := receipts.issued(tool.command)):
-        return ""
+        return UNNAMED if any(each.get("verb") for each in receipts.found(tool.output)) else ""
     found = [each for each in receipts.found(tool.output) if each.get("verb") in issued]
-    notes = [LOST] if len(found) < len(issued) and "usage:" not in tool.output else []
+    explained = any(f"donegate {verb}: " in tool.output for verb in issued)  # a usage error
+    notes = [LOST] if len(found) < len(issued) and not explained else []
     with session.lock(event.session, "claims"):
         request = Request(session.current(event.session))
         if tool.id and any(entry["id"] == tool.id for entry in request.of_kind("receipts")):
@@ -55,7 +60,9 @@ class _Intake:
     def claim(self, receipt: dict[str, Any]) -> list[str]:
         given = Claim(**receipt["claim"])
         texts = {key: self.mask(getattr(given, key)) for key in ("did", "blocked", "dismissed")}
-        claim = given.replace(**texts, agent=self.event.agent)
+        in_worktree = self.root != location.main_checkout(self.root)
+        apart = bool(self.event.agent) and in_worktree and self.request.is_apart(self.root)
+        claim = given.replace(**texts, agent=self.event.agent, apart=apart)
         if any(self.mask(text) != text for text in (claim.proof, *claim.expect)):
             return [
                 "donegate: the claim was NOT recorded: it holds a secret's value. Leave that out."

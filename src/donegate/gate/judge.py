@@ -69,6 +69,7 @@ def judge(
         flags=flags,
         diff=widened,
         unsettled=[change.path for change in watch.drift] if again else (),
+        unclear=scope.unclear,
     )
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from donegate import config, session, state
+from donegate import session, state
 from donegate.gate import recording
 from donegate.ledger.entry import Verdict
 from donegate.session import base, trust
@@ -26,7 +24,7 @@ def begin(event: Event, journal: session.Journal, root: str, too_late: bool) -> 
     if not trust.is_paused(root):
         taken = base.record(journal, root, event, too_late)
         mark_latest(root, journal)
-        if taken.tree or (not taken.setup and os.path.exists(f"{root}/{config.FILE_NAME}")):
+        if taken.tree:
             verdict = Verdict(outcome="unverified", summary=NO_STOP)
             recording.post(event, request, root, "started", "work began", verdict, final=True)
     state.write(journal.writing_marker(root, event.agent), b"")

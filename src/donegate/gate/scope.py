@@ -6,6 +6,7 @@ import os
 
 from donegate import config, globs, state
 from donegate.config import source
+from donegate.errors import ConfigError
 from donegate.events import Host
 from donegate.flags import Flag
 from donegate.record import Record
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from donegate.events import Event
     from donegate.session.request import Claim, Request
 
+UNCHANGED = "this agent changed nothing"
+
 
 class Scope(Record):
     diff: content.Diff  # from the tree without this agent's changes
@@ -33,6 +36,8 @@ class Scope(Record):
     is_list: bool = False
     look_for_flags: bool = True
     raised: Sequence[Flag] = ()  # for changes that no snapshot shows
+    in_company: bool = False  # as in `ownership.Work`
+    unclear: Sequence[str] = ()
 
     @property
     def root(self) -> str:
@@ -74,7 +79,15 @@ def of_request(
     """With `insist`, even an agent that changed nothing is judged. Raises GateError."""
     agent, whole = event.judged_agent, event.kind == "stop"
     taken = bases.load(request.journal, root, agent)
-    setup = (taken and taken.setup) or source.find(root, event.cwd, location.main_checkout(root))
+    demanded = insist or request.must_be_judged(event, with_claims)
+    try:
+        setup = (taken and taken.setup) or source.find(
+            root, event.cwd, location.main_checkout(root)
+        )
+    except ConfigError:
+        if demanded or not (taken and taken.tree) or taken.tree.id != snapshot.take(root).id:
+            raise
+        return Skip(reason=UNCHANGED)
     if setup is None:
         return Skip(reason=f"there is no {config.FILE_NAME} and no {source.SCRIPT}")
     if not trusted and not trust.covers(root, event, setup.file):
@@ -86,11 +99,8 @@ def of_request(
     now = snapshot.take(root, new_outputs=_screenshots(root, claims))
     work = ownership.in_request(request, root, taken, now, agent)
     raised = _script_edit(root, setup, work)
-    if not (work.is_any or raised or insist or request.must_be_judged(event, with_claims)):
-        seen = work.base == "seen"
-        return Skip(
-            reason="this agent changed nothing" if seen else "the tree is clean and published"
-        )
+    if not (work.is_any or raised or demanded):
+        return Skip(reason=UNCHANGED if work.base == "seen" else "the tree is clean and published")
     shown = with_claims and whole and request.prompt_seen
     return Scope(
         diff=work.diff,
@@ -104,6 +114,8 @@ def of_request(
         is_list=request.is_list,
         look_for_flags=event.kind != "task_completed",  # a step may be half done on purpose
         raised=raised,
+        in_company=work.in_company,
+        unclear=work.unclear,
     )
 
 

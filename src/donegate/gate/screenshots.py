@@ -8,7 +8,7 @@ import time
 from donegate import state
 from donegate.errors import GateError
 from donegate.gate.scope import is_image
-from donegate.session import ownership
+from donegate.session import authors
 from donegate.visual import evidence
 
 TYPE_CHECKING = False
@@ -74,4 +74,4 @@ class Album:
     def _changed_after(self, taken: int) -> str:
         root = self.scope.root
         files = (path for path in self.scope.needing_claims if not is_image(path))
-        return next((p for p in files if ownership.last_written(f"{root}/{p}") > taken), "")
+        return next((p for p in files if authors.last_written(f"{root}/{p}") > taken), "")

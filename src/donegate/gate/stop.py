@@ -57,7 +57,9 @@ def _hear(event: Event, request: Request, root: str | None, started: float) -> l
         hearing.hold(with_claims=first, insist=insist and first and last)
         hearings.append(hearing)
         if hearing.refusal:
-            break
+            return hearings
+    if event.kind == "stop" and (left := request.left_unverified()):
+        hearings[-1].pass_on(left)
     return hearings
 
 

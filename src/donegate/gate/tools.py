@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 COMMAND_KEPT = 2**16  # characters; a longer command cannot serve as a proof
 _READING_VERBS = ("get", "list", "read", "search", "find", "fetch", "query", "describe", "view")
+_WRITING_VERBS = ("replace", "write", "edit", "create", "update", "delete", "fix", "rename", "save")
 
 
 def before(event: Event) -> Answer:
@@ -77,7 +78,8 @@ def _can_write(tool: Tool, rewritten: str | None = None) -> bool:
 
         return not shell.only_reads(rewritten or tool.command)
     if tool.kind == "mcp":
-        return not tool.name.rpartition("__")[2].startswith(_READING_VERBS)
+        name = tool.name.rpartition("__")[2].lower()
+        return not name.startswith(_READING_VERBS) or any(verb in name for verb in _WRITING_VERBS)
     return tool.kind == "edit"
 
 
@@ -96,6 +98,8 @@ def _track(event: Event, root: str | None, ended: bool) -> list[str]:
     assert event.tool is not None
     edited = event.tool.paths if event.tool.kind == "edit" else ()
     found = [root, *(location.find_root(os.path.dirname(path)) for path in edited)]
+    if root and not edited and event.project and root != event.project:
+        found.append(_project_around(root, event.project))
     checkouts = [checkout for checkout in dict.fromkeys(found) if checkout]
     journal = session.current(event.session)
     for checkout in checkouts:
@@ -105,6 +109,14 @@ def _track(event: Event, root: str | None, ended: bool) -> list[str]:
             opening.begin(event, journal, checkout, too_late=ended)
         session.note_call(checkout, event, ended=ended)
     return checkouts
+
+
+def _project_around(root: str, project: str) -> str | None:
+    """A shell that stands in a submodule or a nested clone still works on the project."""
+    outer = location.find_root(project)
+    if outer is None or not root.startswith(outer + os.sep):
+        return None
+    return None if location.common_folder(root) == location.common_folder(outer) else outer
 
 
 def _keep_command(event: Event, tool: Tool, root: str | None) -> None:

@@ -78,6 +78,7 @@ def _summary(facts: decide.Facts, outcome: str) -> str:
         ],
         "passed before the change too": [each.id for each in proved if each.passed_before],
         "kept changing while the checks ran": list(facts.unsettled),
+        "another session may have changed": list(facts.unclear) if outcome != "verified" else [],
     }
     said = (f"{remark}: {some(names)}" for remark, names in remarks.items() if names)
     return "; ".join([", ".join(parts), *said, *filter(None, [facts.fault])])

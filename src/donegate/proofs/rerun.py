@@ -23,6 +23,12 @@ def unmet(expect: Sequence[str], output: str) -> str | None:
     return next((wanted for wanted in expect if not _pattern(wanted).search(output)), None)
 
 
+def negated_absence(proof: str, output: str) -> str:
+    """A program that the shell could not find, where `!` has turned that into a pass. Or ""."""
+    absent = re.findall(r"^\S*bash: line \d+: (\S+): command not found$", output, re.MULTILINE)
+    return next((name for name in absent if "! " in proof and name in proof.split()), "")
+
+
 def _pattern(wanted: str) -> re.Pattern[str]:
     """`1` is not in `10`, `-1`, `0.1` or `1,000`. Any white space equals any other."""
     words = wanted.split()

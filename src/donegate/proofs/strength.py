@@ -1,4 +1,4 @@
-"""A proof must be able to fail, and must not change things. Both can be read from its text."""
+"""A proof must be able to fail, which can be read from its text."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from donegate import shell
-from donegate.proofs import receipts
-from donegate.proofs.rights import DISPLAY_FILTERS, RefusedError
+from donegate.proofs import effects, receipts
+from donegate.proofs.lines import DISPLAY_FILTERS
+from donegate.proofs.rights import RefusedError
 
 
 class Power(IntEnum):
@@ -22,8 +23,8 @@ def _set(words: str) -> frozenset[str]:
 
 
 _IDLE = _set(
-    "true : echo printf exit return cd pushd popd pwd sleep export unset set source . date yes "
-    "whoami id hostname uname seq wait touch mkdir clear trap"
+    "true false : echo printf exit return cd pushd popd pwd sleep export unset set source . date "
+    "yes whoami id hostname uname seq wait touch mkdir clear trap"
 )
 _MATCHERS = _set("grep egrep fgrep rg ag diff cmp")
 _READERS = _set(
@@ -31,7 +32,6 @@ _READERS = _set(
     "env printenv which type nl column base64 md5sum sha1sum sha256sum bat lsof ss netstat dig "
     "http https curl sqlite3 psql mysql mariadb duckdb redis-cli mongosh gh"
 ) | frozenset(DISPLAY_FILTERS)
-_DATABASES = _set("sqlite3 psql mysql mariadb duckdb")
 _ONLY_DESCRIBES = _set(
     "--version --help --collect-only --co --dry-run --list --listTests --exit-zero"
 )
@@ -39,41 +39,12 @@ _GIT_TESTS = _set(
     "--exit-code --quiet --check --error-unmatch --verify --is-ancestor grep check-ignore"
 )
 _INLINE = {"python": "-c", "node": "-e -p --eval --print", "ruby": "-e", "perl": "-e"}
+_MUFFLED = re.compile(r"""\bset \+o pipefail\b|\btrap +['"]?exit 0""")
 _CAN_RAISE = re.compile(r"\b(assert\w*|raise\w*|throw|die|abort)\b|\bexit(Code)?\b(?!\(0?\))")
 _CONSTANT = re.compile(
-    r"""(?:\s|;|pass\b|import (?:sys|os)\b|(?:sys\.|process\.)?exit\(0?\)"""
+    r"""(?:\s|;|pass\b|import (?:sys|os(?:\.path)?)\b|(?:sys\.|process\.)?exit\(0?\)"""
     r"""|assert (?:True|1)\b(?: == 1\b)?"""
     r"""|(?:print|console\.log)\((?:'[^']*'|"[^"]*"|[\w.]*\d|True|true)?\)|\d+)*+"""
-)
-
-_DESTROYS = _set(
-    "rm rmdir mv dd shred truncate kill pkill killall chmod chown mkfs reboot shutdown scp"
-)
-_CHANGING_VERBS = {
-    "git": _set(
-        "push commit reset checkout switch restore stash merge rebase pull clean add rm mv "
-        "cherry-pick revert am"
-    ),
-    **dict.fromkeys(
-        ("npm", "pnpm", "yarn", "cargo", "uv", "poetry", "gem"), _set("publish unpublish")
-    ),
-    **dict.fromkeys(("docker", "podman"), _set("push rm rmi prune kill stop down")),
-    **dict.fromkeys(
-        ("kubectl", "helm"), _set("apply create delete patch scale install upgrade uninstall")
-    ),
-    **dict.fromkeys(("terraform", "tofu", "pulumi"), _set("apply destroy up")),
-    **dict.fromkeys(("vercel", "netlify", "fly", "flyctl", "gcloud", "make"), _set("deploy")),
-    "gh": _set("create merge close delete edit comment review upload"),
-    "aws": _set("rm rb sync"),
-    "twine": _set("upload"),
-    "redis-cli": _set("set del flushall flushdb SET DEL FLUSHALL FLUSHDB"),
-}
-_WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
-_SENDS = re.compile(r"--(data|form|json|upload-file|post-|raw-field|field|input)|-[fsSLkivg]*[dFT]")
-_WRITING_SQL = re.compile(
-    r"(?:^|;)\s*(?:--?[\w-]+=?)?\s*(insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set"
-    r"|delete\s+from|replace\s+into|(?:drop|create|alter|truncate)\s+\w)",
-    re.IGNORECASE,
 )
 
 
@@ -85,7 +56,7 @@ def require(proof: str, expect: Sequence[str]) -> None:
             f"the proof is not a valid shell command: {script.limit or 'check its quotes'}"
         )
     for command in script.simple_commands():
-        if _changes_things(command):
+        if effects.changes_things(command):
             raise RefusedError(
                 f"`{command.text[:80]}` changes things, and a proof is run again at every stop: "
                 "claim a command that only reads the result back"
@@ -132,7 +103,7 @@ def _script_power(script: shell.Script, stops_at_failure: bool = True) -> Power:
         own = _pipeline_power(pipeline)
         power = max(power, own if heard and not pipeline.background else min(own, Power.SHOWS))
         following = pipeline
-    return power
+    return min(power, Power.SHOWS) if _MUFFLED.search(script.text) else power
 
 
 def _in_chain(script: shell.Script, pipeline: shell.Pipeline) -> bool:
@@ -216,32 +187,3 @@ def _code_power(code: str) -> Power:
         return Power.NONE
     only_prints = re.search(r"\b(print|puts|console\.log)\b", code) and not _CAN_RAISE.search(code)
     return Power.SHOWS if only_prints else Power.TESTS
-
-
-def _changes_things(command: shell.Command) -> bool:
-    program, arguments = command.program, command.argv[1:]
-    if program in _DESTROYS:
-        return not (program == "kill" and "-0" in arguments)
-    if program in ("sed", "perl") and any(
-        re.match(r"-[a-zE]{0,2}i|--in-place", a) for a in arguments
-    ):
-        return True
-    if program == "find":
-        return "-delete" in arguments or not _DESTROYS.isdisjoint(arguments)
-    if program in _DATABASES:
-        given = [*arguments, *(each.target.value for each in command.redirects)]
-        return any(_WRITING_SQL.search(text) for text in given)
-    if program in ("curl", "wget", "http", "https") or command.argv[:2] == ["gh", "api"]:
-        named = any(
-            re.sub(r"^(-\w*X|--\w+=)", "", a).upper() in _WRITING_METHODS for a in arguments
-        )
-        sends = any(map(_SENDS.match, arguments)) or (program == "gh" and "-f" in arguments)
-        as_query = any(re.fullmatch(r"-[a-zA-Z]*G[a-z]*|--get|GET", each) for each in arguments)
-        return named or (sends and not as_query)
-    operands = [
-        word
-        for before, word in zip(command.argv, arguments, strict=False)
-        if not word.startswith("-") and before not in ("-C", "-c")
-    ]
-    verbs = operands[:1] if program == "git" else operands[:2]
-    return not _CHANGING_VERBS.get(program, frozenset()).isdisjoint(verbs)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from donegate import session, state
+from donegate import config, session, state
 from donegate.config import source
 from donegate.record import Record
 from donegate.session import trust
@@ -45,7 +45,9 @@ def record(journal: session.Journal, root: str, event: Event, too_late: bool) ->
             return existing
         setup = source.readable(root, event.cwd, location.main_checkout(root))
         try:
-            wanted = setup and not too_late and trust.covers(root, event, setup.file)
+            # A config that cannot be read may be mended before the stop.
+            file = setup.file if setup else os.path.join(root, config.FILE_NAME)
+            wanted = not too_late and os.path.exists(file) and trust.covers(root, event, file)
             tree = snapshot.take(root) if wanted else None
         except git.GitError:
             tree = None  # the stop meets the same fault, and reports it

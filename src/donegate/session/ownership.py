@@ -1,8 +1,6 @@
-"""Whose change is it? Told from the times of files and of tool calls, with no extra snapshot."""
+"""An agent's work: the changes since its base, less those that are not its doing."""
 
 from __future__ import annotations
-
-import os
 
 from donegate import config, session, state
 from donegate.config import source
@@ -18,18 +16,6 @@ if TYPE_CHECKING:
     from donegate.session.request import Request
     from donegate.tree.content import Change
 
-CLOCK_GRAIN = 10**7  # ns; the kernel stamps files from a clock that lags by up to a tick
-LONGEST_CALL = 600 * 10**9  # ns; a call that never ended was refused, or is not waited for
-LOOK_BACK = 2**14  # bytes, to see the calls that were running when the base was taken
-
-
-class Call(Record):
-    session: str
-    agent: str
-    start: int
-    end: int | None
-    paths: Sequence[str]  # of a file tool, which writes nothing else
-
 
 class Work(Record):
     diff: content.Diff  # from the tree without this agent's changes to the tree as it is
@@ -37,6 +23,8 @@ class Work(Record):
     # "seen"; "upstream" where the gate saw none, so the changes may be the person's; or "unknown"
     base: str = "seen"
     others: Sequence[Change] = ()  # what separates `diff.base` from the recorded base
+    in_company: bool = False  # another agent has changed the tree meanwhile
+    unclear: Sequence[str] = ()  # all of the paths, where each may as well be another session's
 
 
 def in_request(
@@ -44,7 +32,7 @@ def in_request(
 ) -> Work:
     """What the main agent and its subagents changed or, for a subagent, what it surely did."""
     if base and base.tree:
-        work = _since(root, base, now, request.journal.session, agent)
+        work = _since(request, root, base, now, agent)
         if work.is_any or request.prompt_seen or agent:
             return work
     elif request.prompt_seen and not request.wrote_in(root):
@@ -81,19 +69,28 @@ def _without(
 
 
 def _since(
-    root: str, base: bases.Base, now: snapshot.Snapshot, session_id: str, agent: str
+    request: Request, root: str, base: bases.Base, now: snapshot.Snapshot, agent: str
 ) -> Work:
     assert base.tree is not None
     changes = content.changes(root, base.tree, now)
-    incoming = history.brought_in(root, base, changes) if changes else []
-    calls = _calls(root, base) if changes else []
-    mine = [c for c in calls if c.session == session_id and agent in (session.MAIN, c.agent)]
-    theirs = [c for c in calls if c.session != session_id or agent not in (session.MAIN, c.agent)]
-    foreign = [change for change in changes if _is_foreign(root, change, agent, mine, theirs)]
+    if not changes:
+        return Work(diff=content.Diff(root, base.tree, now, changes), is_any=False)
+    from donegate.session.authors import Authors
+
+    authors = Authors(request, root, base, agent)
+    author = {change.path: authors.of(change.path) for change in changes}
+    incoming = history.brought_in(root, base, changes)
+    foreign = [change for change in changes if author[change.path] in ("other", "person")]
     others = {change.path: change for change in (*incoming, *foreign, *by_checks(root, changes))}
     diff = _without(root, base.tree, now, changes, list(others.values()))
-    is_any = bool(diff.changes or (incoming and agent == session.MAIN))
-    return Work(diff=diff, is_any=is_any, others=list(others.values()))
+    own = [change.path for change in diff.changes]
+    return Work(
+        diff=diff,
+        is_any=bool(own or (incoming and agent == session.MAIN)),
+        others=list(others.values()),
+        in_company="other" in author.values(),
+        unclear=own if all(author.get(path) == "unclear" for path in own) else (),
+    )
 
 
 def by_checks(root: str, changes: list[Change]) -> list[Change]:
@@ -116,53 +113,3 @@ def remember_made(root: str, created: list[Change]) -> None:
 
 def _made_file(root: str) -> str:
     return state.checkout_path(root, "made.json")
-
-
-def _is_foreign(
-    root: str, change: Change, agent: str, mine: list[Call], theirs: list[Call]
-) -> bool:
-    if agent == session.MAIN and not theirs:
-        return False
-    file = os.path.join(root, change.path)
-    written = last_written(file)
-    if any(file in call.paths for call in mine):
-        return False
-    by_me = any(_covers(call, written) for call in mine)
-    by_them = any(file in call.paths or _covers(call, written) for call in theirs)
-    # What is unclear falls to the main agent, and so never to nobody.
-    return (by_them and not by_me) if agent == session.MAIN else (by_them or not by_me)
-
-
-def last_written(file: str) -> int:
-    """For a deleted file, when its folder was."""
-    while not os.path.lexists(file):
-        file = os.path.dirname(file)
-    status = os.lstat(file)
-    return status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns
-
-
-def _covers(call: Call, written: int) -> bool:
-    end = call.start + LONGEST_CALL if call.end is None else call.end
-    return not call.paths and call.start - CLOCK_GRAIN <= written <= end
-
-
-def _calls(root: str, base: bases.Base) -> list[Call]:
-    file = session.calls_file(root)
-    offset = max(base.calls - LOOK_BACK, 0) if base.calls <= state.size(file) else 0
-    calls: list[Call] = []
-    running: dict[tuple[str, ...], Call] = {}
-    for entry in state.entries(file, offset):
-        (session_id, agent), key = entry["who"], (*entry["who"], entry["id"])
-        paths = [os.path.realpath(path) for path in entry["paths"]]
-        if not entry["ended"]:
-            running[key] = Call(
-                session=session_id, agent=agent, start=entry["time"], end=None, paths=paths
-            )
-        elif (call := running.pop(key, None)) and entry["time"] >= base.time * 10**9:
-            calls.append(call.replace(end=entry["time"], paths=paths))
-    return calls + [call for call in running.values() if call.start >= _earliest(call, base)]
-
-
-def _earliest(call: Call, base: bases.Base) -> float:
-    """An edit takes no time, so one that began before the base and never ended was refused."""
-    return base.time * 10**9 - (0 if call.paths else LONGEST_CALL)

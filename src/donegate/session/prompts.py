@@ -53,12 +53,20 @@ def receive(event: Event, text: str, root: str) -> Request | None:
         return request
 
 
+def note_notification(event: Event) -> None:
+    """It begins a new turn of the same request, and a prompt typed then belongs to that turn."""
+    if event.turn and (journal := session.latest(event.session)):
+        journal.add("notified", turn=event.turn)
+
+
 def _turns(request: Request) -> set[str]:
     return {entry["turn"] for entry in request.entries if "turn" in entry}
 
 
 def _hand_over(interrupted: Request, request: Request) -> None:
     """Work that no stop has judged stays in view: the next request inherits its base."""
+    for at in (*(entry["at"] for entry in interrupted.of_kind("resumed")), request.started):
+        request.add("resumed", at=at)
     for entry in interrupted.of_kind("wrote"):
         root, agent = entry["root"], entry["agent"]
         request.add("wrote", root=root, agent=agent)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from donegate import session, state
@@ -29,6 +30,7 @@ class Claim(Record):
     dismissed: str = ""
     folder: str = ""  # where it was made
     agent: str = ""
+    apart: bool = False  # a subagent made it in a worktree of its own, and it holds only there
 
 
 class Request:
@@ -77,12 +79,7 @@ class Request:
 
     @property
     def claims(self) -> dict[str, Claim]:
-        """The latest claim on each requirement."""
-        return {
-            requirement: Claim(**entry["claim"])
-            for entry in self.of_kind("claim")
-            for requirement in entry["on"]
-        }
+        return self.claims_of(session.MAIN)
 
     def roots(self, agent: str) -> list[str]:
         """The checkouts in which this agent made a tool call that can write."""
@@ -95,7 +92,28 @@ class Request:
         return any(e["root"] == root and agent in (session.MAIN, e["agent"]) for e in wrote)
 
     def claims_of(self, agent: str) -> dict[str, Claim]:
-        return {id_: c for id_, c in self.claims.items() if agent in (session.MAIN, c.agent)}
+        """The latest claim on each requirement. The main agent's include its subagents'."""
+        made = ((entry["on"], Claim(**entry["claim"])) for entry in self.of_kind("claim"))
+        return {
+            id_: claim
+            for ids, claim in made
+            if claim.agent == agent or (agent == session.MAIN and not claim.apart)
+            for id_ in ids
+        }
+
+    def is_apart(self, root: str) -> bool:
+        """Is it a checkout that only subagents have worked in?"""
+        return root not in (self.home, *self.roots(session.MAIN))
+
+    def left_unverified(self) -> list[str]:
+        """The verdicts on subagents' own worktrees that are still there, and not in order."""
+        last = {entry["root"]: entry for entry in self.of_kind("decision")}
+        return [
+            entry["notice"]
+            for root, entry in last.items()
+            if entry["notice"] and entry["outcome"] != "verified"
+            if self.is_apart(root) and os.path.isdir(root)
+        ]
 
     def must_be_judged(self, event: Event, with_claims: bool) -> bool:
         """Even with no change: an agent that was blocked, and a main agent that made a claim."""
