@@ -94,7 +94,7 @@ TOOLS = _words(
     "NotebookEdit PowerShell PushNotification Read ReadMcpResourceTool RemoteTrigger "
     "ReportFindings ScheduleWakeup SendMessage SendUserFile ShareOnboardingGuide Skill "
     "StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite "
-    "ToolSearch WaitForMcpServers WebFetch WebSearch Workflow Write"
+    "ToolSearch WaitForMcpServers WebFetch WebSearch Workflow Write EndConversation"
 )
 FORMER_TOOLS = _words(
     "MultiEdit LS NotebookRead TodoRead BashOutput KillBash KillShell SlashCommand TeamCreate "

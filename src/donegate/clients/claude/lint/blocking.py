@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from donegate import shell
 from donegate.clients.claude import reference
 from donegate.clients.claude.lint.handler import Handler
 from donegate.clients.findings import Finding
@@ -18,16 +19,23 @@ _EXIT_1, _EXIT_2 = (re.compile(_EXIT.format(code)) for code in (1, 2))
 # An exit that reports the hook's own trouble is no refusal.
 _OWN_TROUBLE = re.compile(
     r"\b(?:cd|command -v|which|type|source)\s[^;&|\n]*(?:&1\s*)?\|\|\s*(?:[{(][^})]*)?exit 1"
+    r"|\bif !\s*(?:command -v|which|type)\s[^;\n]*[;\n]\s*then\b.{0,200}?exit 1"
     r"|\b(?:except|catch)\b.{0,200}?exit\(1\)",
     re.DOTALL,
 )
 _FORWARDED = re.compile(r"\bexit\s*\(?\s*\"?(?:\$|[\w.]*(?:status|[cC]ode)\b)")  # it may be 2
 _JSON_REFUSAL = re.compile(r"""(?:[dD]ecision|behavior)\W{1,8}(?:block|deny|ask)\b""")
+_PERMISSION_DENY = re.compile(r"permissionDecision\W+deny")
 _JSON_STOP = re.compile(r"continue\W{1,8}[fF]alse")
 _INVENTED_JSON = re.compile(r"""["'](?:block|blocked|deny)\\?["']\s*:\s*[tT]rue""")
 _REFUSING_WORDS = re.compile(
     r"\b(?:block(?:ed|ing)\b|block:|refus|denied|forbidden|not allowed|prohibited|reject)", re.I
 )
+_ANNOUNCED = r"""\b(?:echo|printf)\s+(?:-e\s+)?["']?\W{0,4}(?:BLOCK(?:ED)?\b|Blocked\b|DENIED\b)"""
+_ANNOUNCED_THEN_FAILS = re.compile(
+    _ANNOUNCED + r"(?:[^;&\n]|&2)*(?:[;\n]|&&)\s*(?:exit (?:1|[3-9]\d*)|false)\b"
+)
+_TOP_LEVEL_DENY = re.compile(r"""(?<!\w)decision\\?["']?\s*:\s*\\?["']deny""")
 _GUARD_NAME = re.compile(r"(?<![a-z])(?:block|deny|guard|protect|prevent|forbid)(?![a-z])", re.I)
 
 
@@ -41,16 +49,18 @@ def check(handler: Handler, scripts: Mapping[Path, str]) -> Iterator[Finding]:
     event = handler.event
     if event in reference.BLOCKED_BY_EXIT_2:
         refuses = exits_2 or answers or _JSON_STOP.search(text) or _FORWARDED.search(text)
-        if not refuses and handler.fields.get("onFailure") != "block":
-            yield from _check_exit_1(handler, bool(exits_1), scripts)
+        fails = _ANNOUNCED_THEN_FAILS.search(handler.text) and not answers
+        if (fails or not refuses) and handler.fields.get("onFailure") != "block":
+            yield from _check_exit_1(handler, bool(exits_1 or fails), scripts)
+        if not (refuses or exits_1 or fails) and re.search(_ANNOUNCED, handler.text):
+            message = "It prints a refusal and then exits 0, so nothing is refused."
+            yield handler.finding("cannot-block", message, "Exit 2 after the message.")
         yield from _check_answer(handler, text, bool(exits_2), bool(answers))
     elif event == "PermissionRequest" and (exits_1 or exits_2) and not answers:
         message = "PermissionRequest ignores exit codes."
         yield handler.finding("cannot-block", message, "Move the guard to PreToolUse, and exit 2.")
     elif event in reference.AFTER_TOOL:
-        if (says_no and (exits_1 or exits_2)) or re.search(
-            r"permissionDecision\W+deny", handler.text
-        ):
+        if (says_no and (exits_1 or exits_2)) or _PERMISSION_DENY.search(handler.text):
             message = f"{event} runs after the tool, so it cannot refuse the call."
             yield handler.finding("cannot-block", message, "Move the guard to PreToolUse.")
         elif exits_1 and not (exits_2 or answers):
@@ -71,7 +81,7 @@ def _check_exit_1(handler: Handler, inline: bool, scripts: Mapping[Path, str]) -
     ]
     if inline or guards:
         where = "" if inline else f" in {guards[0]}"
-        message = f"The refusal{where} ends in exit 1, which lets the agent go on."
+        message = f"The refusal{where} does not end in exit 2, so the agent goes on."
         yield handler.finding("exit-1-guard", message, "Use exit 2, with the reason on stderr.")
 
 
@@ -94,6 +104,12 @@ def _check_answer(handler: Handler, text: str, exits_2: bool, answers: bool) -> 
         message = "A `permissionDecision` counts only with `hookEventName` beside it."
         fix = 'Put both in "hookSpecificOutput".'
         yield handler.finding("cannot-block", message, fix)
+    if not exits_2 and _TOP_LEVEL_DENY.search(handler.text):
+        message = "`decision` has no value `deny`, so the client drops the answer."
+        yield handler.finding("cannot-block", message, "Use exit 2, with the reason on stderr.")
+    elif not exits_2 and handler.event != "PreToolUse" and _PERMISSION_DENY.search(handler.text):
+        message = f"{handler.event} does not read `permissionDecision`."
+        yield handler.finding("cannot-block", message, 'Answer {"decision": "block"}, or exit 2.')
     if not (exits_2 or answers) and _INVENTED_JSON.search(handler.text):
         message = "The client knows no such key in a hook's answer."
         yield handler.finding("cannot-block", message, "Use exit 2, with the reason on stderr.")
@@ -105,8 +121,18 @@ def _check_answer(handler: Handler, text: str, exits_2: bool, answers: bool) -> 
 
 def _hides_exit_code(handler: Handler) -> bool:
     """The shell's own `exit 2` ends it before any `|| true`."""
-    own_exit = any(command.argv == ["exit", "2"] for command in handler.commands)
-    return not own_exit and re.search(r"(\|\||;)\s*(true|:|exit 0)\s*$", handler.text) is not None
+    ends_well = re.search(r"(\|\||;)\s*(true|:|exit 0)\s*$", handler.text)
+    return ends_well is not None and not _exits_itself(shell.parse(handler.text))
+
+
+def _exits_itself(script: shell.Script) -> bool:
+    """In parentheses or in a pipeline, `exit` ends only a subshell."""
+    alone = (each.commands[0] for each in script.pipelines if len(each.commands) == 1)
+    return any(
+        (command.program == "exit" and command.argv[1:] not in (["0"], ["1"]))
+        or (command.kind != "subshell" and any(map(_exits_itself, command.bodies)))
+        for command in alone
+    )
 
 
 def _check_shell(handler: Handler) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from donegate.clients.findings import Finding
 
 _KIND = "dead-matcher"
 _LIST_OF_NAMES = re.compile(r"[\w ,|-]+", re.ASCII)  # anything else is a regular expression
+_BARE_LIST = re.compile(r"[\w|]+", re.ASCII)
 _TOOLS = (*reference.TOOLS, *reference.FORMER_TOOLS)
 _OPERATORS = re.compile(r"\[[^\]]*\]|\{[\d,]*\}|\\[wdbS]|\(\?<?[:=!]|[.*+?^$()|]")
 _RULE = re.compile(r"([\w*-]+)(?:\((.*)\))?", re.DOTALL)
@@ -29,7 +30,14 @@ def check_group(group: Spot) -> Iterator[Finding]:
         return
     on_tools = event in reference.TOOL_EVENTS
     values = _TOOLS if on_tools else reference.MATCHER_VALUES.get(event, ())
-    exact = _LIST_OF_NAMES.fullmatch(matcher) is not None
+    names = _BARE_LIST if event == "StopFailure" else _LIST_OF_NAMES
+    exact = names.fullmatch(matcher) is not None
+    if event == "FileChanged" and "*" in matcher:
+        message = f"FileChanged watches files by their literal names, and `{matcher}` is none."
+        yield spot.finding(_KIND, message, 'List the names, like ".env|.envrc".', certain=False)
+    elif event.startswith("Subagent") and all(each in _TOOLS for each in matcher.split("|")):
+        message = f"`{matcher}` is tested against the subagent's type, not a tool's name."
+        yield spot.finding(_KIND, message, "Name a type, such as Explore, or take it out.")
     if not exact and event != "FileChanged" and _compile(matcher) is None:
         message = f"`{matcher}` is not a valid regular expression, so it never matches."
         yield spot.finding(_KIND, message, _fix(matcher, values, on_tools))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -10,13 +11,22 @@ from pathlib import Path
 from donegate import protected, shell
 from donegate.clients.claude.lint.handler import Handler
 from donegate.clients.findings import Finding
+from donegate.shell.model import SHELLS, program_name
 
 _INTERPRETER = re.compile(
     r"(ba|z|da|k)?sh|source|\.|python[\d.]*|py|node|tsx|ts-node|bun|deno|ruby|perl|php|pwsh|"
-    r"powershell|go|dart|elixir|bb|lua|swift"
+    r"powershell|go|dart|elixir|bb|lua|swift|dotnet|java|kotlin|Rscript|julia|fish|nu|osascript|cmd"
 )
-_SCRIPT_NAME = re.compile(r"\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|go|dart|exs|lua|bat|cmd)$")
-_INLINE = re.compile(r"-[a-z]*c|-[mep]|--eval|--print|-[Cc]ommand|-|eval")
+_SCRIPT_NAME = re.compile(
+    r"\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|go|dart|exs|lua|bat|cmd|csx?|fsx|java|kts|R|jl)$"
+)
+# Options after which no script follows, and those whose value is none. A shell's -e is a switch.
+_INLINE = re.compile(r"-[a-z]*c|-[mep]|--eval|--print|-|eval|test|vet|fmt|x|--cwd|--filter")
+_VALUED = re.compile(r"-[rXWI]|--(require|import|loader|config|env-file|tsconfig)")
+_SHELL_INLINE, _SHELL_VALUED = re.compile(r"-[a-z]*c|-s?"), re.compile(r"-[a-z]*[oO]")
+_WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
+_CURRENT_FOLDER = re.compile(r"(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)/")
+_LOADED = re.compile(r"""\b(?:require|import)\(\s*['"](\.\.?/[^'"]+)['"]""")
 _ANCHORED = re.compile(r"[/~$`%\\{<@]|[A-Za-z]:|\w+:")
 _FOLDER = re.compile(
     r"\$\{?(CLAUDE_PROJECT_DIR|CLAUDE_PLUGIN_ROOT|CLAUDE_PLUGIN_DATA|PWD)\b(?!:?\+)"
@@ -28,13 +38,12 @@ _UNHARMED = ("[[", "echo", "export", "local", "declare", "readonly")
 
 def check(handler: Handler) -> Iterator[Finding]:
     yield from _check_quoting(handler)
+    yield from _check_read_files(handler)
     for path, is_program in _paths(handler):
         file = _resolve(handler, path)
         if not _ANCHORED.match(path):
-            message = f"`{path}` is relative, and hooks run wherever the agent last went with cd."
-            fix = f'Write "$CLAUDE_PROJECT_DIR"/{path.removeprefix("./")}.'
             at_start = handler.event == "Setup" or handler.matcher == "startup"
-            yield handler.finding("relative-path", message, fix, certain=not at_start)
+            yield _relative(handler, path, certain=not at_start)
         if file is None or _is_optional(handler):
             continue
         if not file.exists():
@@ -53,6 +62,19 @@ def read_scripts(handler: Handler) -> dict[Path, str]:
     files = (_resolve(handler, path) for path, _ in _paths(handler))
     texts = {file: protected.read_text(str(file)) for file in files if file}
     return {file: text for file, text in texts.items() if text and "\0" not in text}
+
+
+def _check_read_files(handler: Handler) -> Iterator[Finding]:
+    for command in itertools.takewhile(lambda each: each.program != "cd", handler.commands):
+        for path in command.argv[1:] if command.program == "cat" else ():
+            if re.match(r"(\./)?\.claude/", path):
+                yield _relative(handler, path, certain=False)
+
+
+def _relative(handler: Handler, path: str, *, certain: bool) -> Finding:
+    message = f"`{path}` is relative, and hooks run wherever the agent last went with cd."
+    fix = f'Write "$CLAUDE_PROJECT_DIR"/{path.removeprefix("./")}.'
+    return handler.finding("relative-path", message, fix, certain=certain)
 
 
 def _check_quoting(handler: Handler) -> Iterator[Finding]:
@@ -84,7 +106,11 @@ def _paths(handler: Handler) -> Iterator[tuple[str, bool]]:
             wrapper = [each.value for each in command.words[: -len(argv)]]
             elsewhere = moved or any(re.match(r"--directory|-C|--c(wd|hdir)", w) for w in wrapper)
             if _ANCHORED.match(word.value) or not elsewhere:
-                yield word.value, word is command.words[0]
+                path = word.value if elsewhere else _CURRENT_FOLDER.sub("./", word.value, count=1)
+                yield path, word is command.words[0]
+        elif command.program == "node" and not moved:
+            loaded = _LOADED.findall(" ".join(argv))
+            yield from ((path, False) for path in loaded if _SCRIPT_NAME.search(path))
 
 
 def _script(command: shell.Command) -> shell.Word | None:
@@ -92,20 +118,31 @@ def _script(command: shell.Command) -> shell.Word | None:
     words = command.real_words if command.kind == "simple" else []
     if not words:
         return None
-    if _INTERPRETER.fullmatch(command.program):
-        for word in words[1:]:
-            if _INLINE.fullmatch(word.value) or word.value in ("test", "vet", "fmt", "x", "--cwd"):
-                break
-            if word.value.startswith("-") or word.value == "run":
-                continue
-            if _SCRIPT_NAME.search(word.value) or re.match(r"[.$~]?[\w{}.-]*/", word.value):
-                return word if command.program != "go" or "@" not in word.value else None
-            if not command.program.startswith(("pwsh", "powershell")):
-                break
+    if script := _interpreted(words[command.program in ("pnpm", "yarn") :]):
+        return script
     wrapped = words[0] is not command.words[0]
     first = words[0].value
     is_file = "/" in first or "\\" in words[0].text[1:] or (wrapped and _SCRIPT_NAME.search(first))
     return words[0] if is_file and not re.search(r"[\n(]", first.partition("$")[0]) else None
+
+
+def _interpreted(words: list[shell.Word]) -> shell.Word | None:
+    name = program_name(words[0].value) if words else ""
+    if not _INTERPRETER.fullmatch(name):
+        return None
+    inline, valued = (_SHELL_INLINE, _SHELL_VALUED) if name in SHELLS else (_INLINE, _VALUED)
+    for before, word in itertools.pairwise(words):
+        value = word.value
+        if name in _WINDOWS_SHELLS:
+            if _SCRIPT_NAME.search(value) and not re.search(r"[;&|(]|\s[.$/]", value):
+                return word
+        elif inline.fullmatch(value):
+            break
+        elif not (value[:1] == "-" or value in ("run", "script") or valued.fullmatch(before.value)):
+            is_path = _SCRIPT_NAME.search(value) or re.match(r"[.$~]?[\w{}.-]*/", value)
+            is_module = name == "go" and re.match(r"[\w-]+\.\w+/|.*@", value)
+            return word if is_path and not is_module else None
+    return None
 
 
 def _resolve(handler: Handler, path: str) -> Path | None:

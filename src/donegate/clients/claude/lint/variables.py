@@ -16,7 +16,12 @@ _EXPANSION = re.compile(r"\$(?:\{#?([\w.]+)(:?[-=?+](?!\}))?|([A-Za-z_]\w*|[1-9@
 _IN_CODE = re.compile(
     r"""(?:environ(?:\.get\(|\[)|getenv\(|process\.env[.\[]|\$env:)\\?["']?(\w+)"""
 )
-_TEMPLATE = re.compile(r"(?<![{$])\{\{\s*(?:tool|file|input|prompt|command)[\w.]*\s*\}\}")
+# Placeholders of other tools: template engines, hook managers, editors and cmd.exe.
+_TEMPLATE = re.compile(
+    r"(?<![{$])\{\{\s*(?:tool|file|input|prompt|command)[\w.]*\s*\}\}"
+    r"|\$\{(?:tool|file|input)\w*\.[\w.]+\}|(?<= )\{(?:file|files|file_?[pP]ath)\}|%CLAUDE_\w+%"
+)
+_FOLDER_NAME = re.compile(r"(PROJECT|WORKSPACE)_(DIR|ROOT|PATH)|workspace(Folder|Root)")
 # What each name stands for in the payload. The first match counts.
 _FIELDS = {
     r"TOOL_NAME|TOOL": ".tool_name",
@@ -24,7 +29,7 @@ _FIELDS = {
         ".tool_input.file_path"
     ),
     r"(TOOL_\w*|BASH_TOOL_)?COMMAND": ".tool_input.command",
-    r"TOOL_(USE_)?(OUTPUT|RESULT|RESPONSE|EXIT_CODE|ERROR)\w*|EXIT_CODE": ".tool_response",
+    r"TOOL_(USE_)?(OUTPUT|RESULT|RESPONSE|EXIT_CODE|ERROR|SUCCESS)\w*|EXIT_CODE": ".tool_response",
     r"TOOL_(USE_)?(INPUT|ARG|PARAM|CALL)\w*|ARGUMENTS|INPUT": ".tool_input",
     r"(USER_)?(PROMPT|MESSAGE)(_TEXT)?|USER_INPUT": ".prompt",
     r"SESSION_ID": ".session_id",
@@ -32,7 +37,7 @@ _FIELDS = {
     r"NOTIFICATION\w*": ".message",
     r"(SUB)?AGENT_(ID|NAME|TYPE)": ".agent_type",
     r"STOP_HOOK_ACTIVE": ".stop_hook_active",
-    r"HOOK_(EVENT\w*|INPUT|DATA|PAYLOAD)|STDIN\w*|JSON_INPUT|INPUT_JSON": ".",
+    r"HOOK_(EVENT\w*|INPUT|DATA|PAYLOAD)|STDIN\w*|JSON_INPUT|INPUT_JSON|EVENT_(DATA|JSON)": ".",
 }
 
 
@@ -40,13 +45,24 @@ def check(handler: Handler, scripts: Mapping[Path, str]) -> Iterator[Finding]:
     if not handler.has_shell:
         yield from _check_exec_form(handler)
     yield from _check_text(handler, handler.text, handler.commands, "")
-    for template in _TEMPLATE.findall(handler.text):
+    for template in _templates(handler):
         message = f"The client does not fill in {template}."
-        yield handler.finding(_KIND, message, _fix(template.strip("{} ").replace(".", "_")))
+        yield handler.finding(_KIND, message, _fix(template.strip("${}% ").replace(".", "_")))
     for file, text in scripts.items():
         is_shell = file.suffix == ".sh" or re.match(r"#!.*sh\b", text)
         commands = list(shell.parse(text).walk()) if is_shell else []
         yield from _check_text(handler, text, commands, f" in {file.name}")
+
+
+def _templates(handler: Handler) -> Iterator[str]:
+    """Less those that a program fills in itself, as xargs, cmd.exe and inline code do."""
+    for template in _TEMPLATE.findall(handler.text):
+        filled = template[:2] != "{{" and re.search(
+            r"\bxargs\b[^|;]*-I ?['\"]?\{\w|\bcmd(\.exe)? +/|\b(node|bun|python[\d.]*) +-[cep]",
+            handler.text,
+        )
+        if not filled:
+            yield template
 
 
 def _check_text(
@@ -71,7 +87,8 @@ def _check_text(
         elif name.startswith(("CLAUDE_", "TOOL_")):
             unset = _is_missing(handler, name, has_default)
         else:
-            unset = not (where or sourced) and _field(name) is not None
+            expected = _field(name) or (_FOLDER_NAME.fullmatch(name) and not has_default)
+            unset = not (where or sourced) and bool(expected)
         if unset:
             message = f"The client does not set ${name}, so it is empty{where}."
             yield handler.finding(_KIND, message, _fix(name), certain=not reads_input)
@@ -108,7 +125,9 @@ def _is_assigned(name: str, text: str) -> bool:
 
 
 def _field(name: str) -> str | None:
-    bare = re.sub(r"^(CLAUDE|CC)_(CODE_)?(HOOK_(?=TOOL|FILE))?", "", name.upper().replace(".", "_"))
+    bare = re.sub(
+        r"^((CLAUDE|CC)_(CODE_)?)?(HOOK_(?=TOOL|FILE))?", "", name.upper().replace(".", "_")
+    )
     return next((field for names, field in _FIELDS.items() if re.fullmatch(names, bare)), None)
 
 
@@ -117,7 +136,7 @@ def _fix(name: str) -> str:
         return 'Only a plugin\'s hooks get it. Use "$CLAUDE_PROJECT_DIR".'
     if name == "CLAUDE_ENV_FILE":
         return "Move this to a SessionStart hook."
-    if re.search(r"DIR|ROOT|WORKSPACE|CWD", name):
+    if re.search(r"DIR|ROOT|WORKSPACE|CWD|PROJECT", name.upper()):
         return 'The project\'s folder is "$CLAUDE_PROJECT_DIR".'
     return f"Read the JSON on standard input: value=$(jq -r '{_field(name) or '.tool_input'}')."
 
