@@ -56,6 +56,7 @@ DENY_PATTERNS = (
 TEMPLATE_PATTERNS = (
     *(f".env.{word}" for word in _TEMPLATE_WORDS),
     *(f".env.*.{word}" for word in _TEMPLATE_WORDS[:3]),
+    ".env*.ts",
 )
 
 

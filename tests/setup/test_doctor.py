@@ -67,6 +67,16 @@ def test_prose_that_code_has_come_to_read_is_noted(repo, command):
     assert "narrow-paths: The code may read README.md" in command("doctor")
 
 
+def test_deny_rules_that_ignore_the_config_are_noticed(repo, command, kinds):
+    command("install")
+    repo.write("donegate.toml", CONFIG + '[guard]\nallow = [".env.test"]\n')
+    assert kinds() == {"stale-rules"}
+    command("install")
+    assert command("doctor", "--json")["notes"] == []
+    command("install", "--user")
+    assert [each["kind"] for each in command("doctor", "--json")["notes"]] == ["stale-rules"]
+
+
 def test_a_user_wide_install_needs_trust(command, kinds):
     command("install", "--user")
     assert kinds() == {"untrusted"}

@@ -168,6 +168,17 @@ def test_a_mention_of_a_secret_sends_nothing(repo, command, sent, start, up):
     assert [name for name in secret + public if f"content of {name}!" in seen] == public
 
 
+def test_the_deny_rules_follow_every_form_of_allow(repo, command, sent):
+    allowed = ["top.key", "a/x.pem", "web/a/b/x.pem", "b/c/x.key", "c/x.pem", "d/x.pem"]
+    secret = ["web/top.key", "web/b/x.key", "d/x.key"]
+    for name in secret + allowed:
+        repo.write(name, f"content of {name}!")
+    repo.write("donegate.toml", '[guard]\nallow = ["/top.key", "a/", "b/**", "c", "d/*.pem"]\n')
+    command("install")
+    seen = sent(repo.path, " ".join(f"@{name}" for name in secret + allowed))
+    assert [name for name in secret + allowed if f"content of {name}!" in seen] == allowed
+
+
 def test_a_user_wide_install_covers_a_mention_from_a_subfolder(repo, command, sent):
     repo.commit({"web/a": "", ".env": "hush-hush", ".env.example": "shown-here"})
     command("install", "--user")

@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 import shlex
 
-_EXEMPT = "If it holds no secret, the person can list it under [guard] allow in donegate.toml."
+_EXEMPT = (
+    "If it holds no secret, the person can list it under [guard] allow in donegate.toml "
+    "and install again."
+)
 
 
 def exposure(name: str, path: str, verb: str, advice: str) -> str:

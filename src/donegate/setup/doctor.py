@@ -67,6 +67,8 @@ def examine(folder: Path, client: str) -> Diagnosis:
         diagnosis.findings += _check_hooks(
             description, settings, installed, survey.by_plugin, again
         )
+    wired = dict.fromkeys(each.file for each in installed)
+    diagnosis.findings += _check_rules(description, settings, list(wired), again)
     if scopes == ["project"] and any(file.scope == "local" for file in files):
         message = "A session that starts in a subfolder skips the committed settings."
         diagnosis.findings.append(Finding("subfolder-ungated", message, f"Run `{again}`."))
@@ -154,6 +156,30 @@ def _check_hooks(
             if not wider or "if" in each.fields or each.fields.get("async"):
                 message = "A changed `matcher`, `if` or `async` keeps the gate from some events."
                 yield Finding("narrowed-hook", message, fix, *place)
+
+
+def _check_rules(
+    description: Wiring, settings: config.Config, files: list[SettingsFile], again: str
+) -> Iterator[Finding]:
+    """The client applies its own rules first, so `[guard]` counts only as far as they follow it."""
+    for file in files:
+        document = Document.read(file.path)
+        usual = description.rules(config.Config(), file)
+        for place, wanted in description.rules(settings, file).items():
+            present = [str(each) for each in merge.entries(document, *place)]
+            lacking = [each for each in wanted if each not in (*usual[place], *present)]
+            left = [each for each in usual[place] if each in present and each not in wanted]
+            if file.scope != "user" and (lacking or left):
+                message, fix = "The permission rules do not follow `[guard]`.", f"Run `{again}`."
+            elif left or (lacking and settings.guard.allow):
+                message = "No repository's `[guard]` lifts these user-wide rules."
+                fix = f"Take out the rule in the way, or use `{again}` in place of `--user`."
+            else:
+                continue
+            at = (str(file.path), document.line(place))
+            # A rule that is left may be the person's own.
+            certain = file.scope != "user" and bool(lacking)
+            yield Finding("stale-rules", message, fix, "", *at, certain)
 
 
 def _came_with_repository(file: Path) -> bool:

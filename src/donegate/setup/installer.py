@@ -155,7 +155,10 @@ def _hide_from_git(root: Path, file: Path, plan: Plan) -> None:
     root = _checkout_of(root, file)
     name = file.relative_to(root).as_posix()
     if git.is_tracked(str(root), name):
-        plan.warnings.append(f"{name} is meant for one machine, but git tracks it.")
+        plan.warnings.append(
+            f"{name} now names paths of this machine, but git tracks it. "
+            f"To keep it to yourself: git rm --cached {name}"
+        )
         return
     exclude, text, lines = _exclusion(root, file)
     try:

@@ -35,8 +35,8 @@ def our_handlers(document: Document) -> list[tuple[str, int, str, int]]:
     return [
         (event, group, "hooks", index)
         for event in (events if isinstance(events, dict) else ())
-        for group, _ in enumerate(_list(document, "hooks", event))
-        for index, handler in enumerate(_list(document, "hooks", event, group, "hooks"))
+        for group, _ in enumerate(entries(document, "hooks", event))
+        for index, handler in enumerate(entries(document, "hooks", event, group, "hooks"))
         if is_ours(handler)
     ]
 
@@ -87,18 +87,18 @@ def _set_rules(
     ever taken out, so the user's survives an uninstall on any machine. Ours go first, as one
     run, because a `!` rule lifts the rules before it and must not lift the user's.
     """
-    present = _list(document, *place)
+    present = entries(document, *place)
     if not first_time and set(old) <= set(wanted) and all(rule in present for rule in wanted):
         return list(old)
     for rule in old:
-        if rule in (present := _list(document, *place)):
+        if rule in (present := entries(document, *place)):
             document.remove([*place, present.index(rule)])
     if wanted:
         document.insert(place, wanted, first=True)
     return list(wanted)
 
 
-def _list(document: Document, *place: str | int) -> list[Any]:
+def entries(document: Document, *place: str | int) -> list[Any]:
     value = document.get(*place)
     return value if isinstance(value, list) else []
 

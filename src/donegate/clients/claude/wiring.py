@@ -64,19 +64,31 @@ def _deny_rules(config: Config, file: SettingsFile) -> list[str]:
     """A file named with `@` in a prompt reaches no hook, so only these rules can stop it."""
     guard = config.guard
     # In the guard's order: the last match counts, and `!` lifts only relative rules.
+    own = [*guard.protect, *(each[1:] if each[:1] == "!" else f"!{each}" for each in guard.allow)]
     patterns = [
         *(each for each in protected.DENY_PATTERNS if not path_matches(guard.allow, each)),
         *(f"!{each}" for each in protected.TEMPLATE_PATTERNS),
         "!.env/",  # a virtual environment
-        *guard.protect,
-        *(each[1:] if each.startswith("!") else f"!{each}" for each in guard.allow),
+        *(spelling for each in own for spelling in _spellings(each)),
     ]
-    patterns = [re.sub("^(!?)/", r"\1./", each) for each in patterns]
     if file.scope == "local":
         patterns += _outside_subfolders(file.path.parents[1], config)
     elif file.scope == "user":
         patterns += (f"//**/{name}" for name in _USUAL_SECRETS)
     return [f"Read({each})" for each in dict.fromkeys(patterns)]
+
+
+def _spellings(pattern: str) -> list[str]:
+    """The client anchors a rule with `./` and an exemption with `/`.
+
+    Exempting a folder does not exempt the files in it, so those are named too.
+    """
+    if not pattern.startswith("!"):
+        return [re.sub("^/", "./", pattern)]
+    name = re.sub(r"^\./", "/", pattern[1:])
+    folder = re.sub(r"/(\*\*)?$", "", name)
+    inside = f"!{'' if '/' in name.rstrip('/') else '**/'}{folder}/**/*"
+    return [inside] if folder != name else [f"!{name}", inside]
 
 
 def _outside_subfolders(root: Path, config: Config) -> list[str]:
