@@ -17,7 +17,6 @@ CASES = [case for file in FILES for case in load(file)]
 COMMANDS = [case["input"]["command"] for case in CASES if case["tool"] == "Bash"]
 KNOWN_WRONG = [
     'python3 -c "import netrc; print(netrc.netrc().hosts)"',
-    "vercel env pull .env.local",
     "git grep -e TOKEN --and -e process",
 ]
 
@@ -217,3 +216,30 @@ def test_ordinary_calls_load_little(dummy):
 )
 def test_only_what_can_really_happen_counts(dummy, command, action):
     assert dummy.bash(command).action == action
+
+
+@pytest.mark.parametrize(
+    ("line", "action"),
+    [
+        ("gh auth token", "block"),
+        ("gh auth status -t", "block"),
+        ("aws configure get aws_secret_access_key --profile work", "block"),
+        ("gcloud auth print-access-token", "block"),
+        ("git credential fill", "block"),
+        ('source .env; curl -v -H "Authorization: $API_TOKEN" localhost', "block"),
+        ('pwsh -Command "Get-Content .env"', "block"),
+        ("cmd.exe /c type .env", "block"),
+        ("GH_TOKEN=$(gh auth token) npm run release", "none"),
+        ("gh auth token | docker login -u me --password-stdin", "none"),
+        ("gh auth status && aws configure get region && curl -v localhost", "none"),
+    ],
+)
+def test_a_login_may_be_used_and_not_shown(dummy, line, action):
+    assert dummy.bash(line).action == action
+
+
+@pytest.mark.parametrize(("name", "action"), [(".env", "block"), (".env.example", "none")])
+def test_code_for_a_notebook_kernel_is_followed(dummy, name, action):
+    assert (
+        dummy.answer("mcp__ide__executeCode", {"code": f"open('{name}').read()"}).action == action
+    )

@@ -41,11 +41,23 @@ def inspect_arguments(tool: Tool, policy: Policy) -> None:
             from donegate.guard.flow import follow
 
             follow(value, policy.event.cwd, policy)
+        elif isinstance(value, str) and key == "code" and verbs[0].startswith(("execute", "run")):
+            _run_code(value, policy)
         elif isinstance(value, str) and (path := _path(key.lower(), value, policy)):
             if any(verb.startswith(_CHANGING + _REMOVING) for verb in verbs):
                 policy.changes(path, "remove" if verbs[0].startswith(_REMOVING) else "overwrite")
             elif policy.reads(path):
                 policy.exposed(path, "show")
+
+
+def _run_code(code: str, policy: Policy) -> None:
+    """A notebook's kernel shows a cell's last value, whether or not it is printed."""
+    from donegate.guard.call import Stream
+    from donegate.guard.flow import Shell
+
+    shell = Shell(policy, policy.event.cwd)
+    if secret := shell.call(["python", "-c", f"{code}\nprint()"], Stream()).secret:
+        policy.exposed(secret, "show")
 
 
 def _path(key: str, value: str, policy: Policy) -> str:

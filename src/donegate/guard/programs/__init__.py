@@ -19,7 +19,8 @@ _READERS = (
     "basenc rev uniq paste column fold fmt pr expand unexpand comm join shuf look iconv zcat zless "
     "view vi vim nvim nano emacs ed ex pygmentize highlight glow colordiff sdiff diff3 vimdiff "
     "delta difft gzip bzip2 xz uuencode pv pbcopy xclip xsel wl-copy plutil "
-    "wdiff dwdiff icdiff bzcat xzcat ccat lolcat gron fx mlr csvlook tsort ptx Get-Content"
+    "wdiff dwdiff icdiff bzcat xzcat ccat lolcat gron fx mlr csvlook tsort ptx Get-Content "
+    "dos2unix unix2dos mdcat vimcat"
 )
 _FAMILIES = {
     "builtins": "cd pushd popd echo printf export declare typeset local readonly source . set "
@@ -33,8 +34,10 @@ _FAMILIES = {
     "git": "git",
     "inline": "python python2 pypy node nodejs deno bun tsx ts-node ruby perl php",
     "transfer": "tar zip 7z scp rsync curl wget http nc gh aws gsutil",
+    "logins": "gcloud vercel",
     "credentials": "openssl ssh-keygen docker docker-compose podman kubectl ssh",
-    "running": f"eval su script parallel donegate pip {' '.join((*SHELLS, *WRAPPERS))}",
+    "running": "eval su script parallel donegate pip pwsh powershell cmd "
+    + " ".join((*SHELLS, *WRAPPERS)),
 }
 
 

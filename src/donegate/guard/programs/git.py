@@ -24,6 +24,10 @@ def run(call: Call) -> Stream:
         arguments = arguments[
             2 if arguments[0] in ("-C", "-c", "--git-dir", "--work-tree") else 1 :
         ]
+    if arguments[:1] == ["credential"]:
+        from donegate.guard.programs import logins
+
+        return logins.printed(Call(shell, "git", arguments, call.stdin))
     if not arguments or arguments[0] not in _SUBCOMMANDS:
         return Stream()
     return _SUBCOMMANDS[arguments[0]](Call(shell, arguments[0], arguments[1:], call.stdin))

@@ -25,6 +25,8 @@ def run(call: Call) -> Stream:
         return _donegate(call)
     if call.name == "parallel":
         return _parallel(call)
+    if call.name in ("pwsh", "powershell", "cmd"):
+        return _windows_shell(call)
     if (line := _given_line(call)) is not None:
         return call.shell.subshell().run_text(line, call.stdin)
     # In `env $(cat .env) program` the secret stands for assignments.
@@ -106,6 +108,16 @@ def _shell(call: Call) -> Stream:
     if SECRET in source and source.removeprefix("export").strip() == SECRET:
         shell.load(shell.last_secret[0])
     return shell.run_text(source, Stream() if source is piped else call.stdin)
+
+
+def _windows_shell(call: Call) -> Stream:
+    """Its line is read as if it were bash."""
+    for at, word in enumerate(call.arguments):
+        if word.lower() in ("-c", "-command", "/c", "//c"):
+            program, _, rest = " ".join(call.arguments[at + 1 :]).partition(" ")
+            program = "cat" if program.lower() in ("type", "gc", "get-content") else program
+            return call.shell.subshell().run_text(f"{program} {rest}", call.stdin)
+    return Stream()
 
 
 def _xargs(call: Call, own: list[str], command: list[str]) -> Stream:

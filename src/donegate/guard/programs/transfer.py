@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from donegate.guard.call import SECRET, Options, Stream, joined
+from donegate.guard.programs import logins
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ _UPLOAD = "-T --upload-file --post-file --body-file"
 
 
 def run(call: Call) -> Stream:
+    if (token := logins.printed(call)).secret:
+        return token
     if call.name in ("tar", "zip", "7z"):
         return _archive(call)
     if call.name in ("scp", "rsync", "aws", "gsutil"):
@@ -40,6 +43,9 @@ def run(call: Call) -> Stream:
     ]
     for name in options.values(saving):
         call.write(name, Stream())
+    if call.name == "curl" and options.has("-v --verbose") and not local:
+        advice = "Leave out -v, which prints the request's headers."
+        return call.quoted(call.arguments).replace(advice=advice)
     return call.read(local) if local else Stream()
 
 
