@@ -57,6 +57,14 @@ def reads(proposal, path):
         ),
         ({"package.json": package(test='echo "Error: no test specified" && exit 1')}, {}),
         ({"package.json": package(lint="npm run fix", fix="eslint --fix .")}, {}),
+        (
+            {"package.json": package(pretest="tsc", test="tape", posttest="npm audit")},
+            {"tests": "npm run pretest && npm run test --ignore-scripts"},
+        ),
+        (
+            {"package.json": package(test="npm run a", a="tape", prea="tsc", posttest="codecov")},
+            {"tests": "npm run test"},
+        ),
         ({"package.json": package(test="vitest")}, {"tests": "npm run test -- --run"}),
         ({"package.json": package(test="jest --watchAll")}, {"tests": "node_modules/.bin/jest"}),
         (

@@ -28,6 +28,8 @@ _REWRITES = re.compile(
     r"--(fix|write|apply|update\w*)(?![\w-]|=false)|\b(jest|vitest)\b.* -u\b|\bprettier\b.* -w\b"
 )
 _FANS_OUT = re.compile(r"\b(turbo|lerna|nx|workspaces?)\b|\s(-r|--recursive|--filter|-ws)\b")
+# These ask or tell a server, and say nothing about the change.
+_ONLINE = re.compile(r"(npx )?(aud|npm(@\S+|@'[^']*')? audit|codecov|coveralls)\b[^&|;]*")
 _PLACEHOLDERS = ("echo", "exit", "true", ":")
 # These read prose only where some setting or source file says so.
 _LINTERS = ("eslint", "oxlint", "biome", "xo", "standard", "stylelint", "tsc", "vue-tsc", "tsgo")
@@ -57,10 +59,7 @@ def _own(
         usable = [each for each in choices if each in scripts and _can_judge(scripts, each)]
         if script := next((each for each in usable if not _watches(_text(scripts, each))), None):
             text = _text(scripts, script)
-            once = _run_once(scripts[script])
-            lines = [
-                f"{m} run {script}{' --' * (m == 'npm' and bool(once))}{once}" for m in managers
-            ]
+            lines = [_run_script(manager, scripts, script) for manager in managers]
         elif usable and re.fullmatch(r"(jest|vitest|mocha|tsc) [^&|;]*", scripts[usable[0]]):
             text = _WATCH.sub("", scripts[usable[0]]).replace(" -w", "")
             lines = [_installed(project, folder, text + _run_once(text))]
@@ -76,6 +75,18 @@ def _own(
         yield Proposal(name, folder, lines, name == "tests", pure, reads), text
 
 
+def _run_script(manager: str, scripts: dict[str, str], name: str) -> str:
+    once = _run_once(scripts[name])
+    if manager != "npm":
+        return f"{manager} run {name}{once}"
+    before = skip = ""
+    # The flag reaches nested runs too, so none of those may have a script before or after it.
+    nested = any(re.match("pre|post", each) for each in _reached(scripts, name, own_hooks=False))
+    if _ONLINE.fullmatch(scripts.get(f"post{name}", "")) and not nested:
+        before, skip = f"npm run pre{name} && " * (f"pre{name}" in scripts), " --ignore-scripts"
+    return f"{before}npm run {name}{skip}{' --' * bool(once)}{once}"
+
+
 def _manager(project: Project, folder: str, packages: dict[str, dict[str, Any]]) -> str:
     for each in upward(folder):
         named = str(packages.get(each, {}).get("packageManager", "")).partition("@")[0]
@@ -89,9 +100,13 @@ def _manager(project: Project, folder: str, packages: dict[str, dict[str, Any]])
 
 def _text(scripts: dict[str, str], name: str) -> str:
     """A script, with those that it calls and those that run before and after it."""
+    return "\n".join(scripts[each] for each in _reached(scripts, name))
+
+
+def _reached(scripts: dict[str, str], name: str, *, own_hooks: bool = True) -> list[str]:
     reached = [name]
     for each in reached:
-        words = [f"pre{each}", f"post{each}"]
+        words = [f"pre{each}", f"post{each}"] if own_hooks or each != name else []
         for call in re.findall(
             r"\b(?:p?npm|yarn|bun|run-[sp]|npm-run-all)\b[^&|;]*", scripts[each]
         ):
@@ -99,7 +114,7 @@ def _text(scripts: dict[str, str], name: str) -> str:
         starts = tuple(word.rstrip("*") for word in words if word.endswith(":*"))
         called = (other for other in scripts if other in words or other.startswith(starts))
         reached += [other for other in called if other not in reached]
-    return "\n".join(scripts[each] for each in reached)
+    return reached
 
 
 def _programs(text: str, scripts: dict[str, str]) -> set[str]:
