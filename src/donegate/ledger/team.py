@@ -115,7 +115,8 @@ def connect(url: str | None) -> Iterator[Team]:
         import psycopg
     except ImportError as error:
         raise GateError(
-            "a team ledger needs the extra `team`: pip install 'donegate[team]'"
+            "a team ledger needs the extra `team`; in your clone of donegate, install it again as "
+            "before, with '.[team]' in place of '.', as in: uv tool install '.[team]'"
         ) from error
     options = _options(url)
     connection = None
