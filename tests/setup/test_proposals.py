@@ -65,6 +65,11 @@ def reads(proposal, path):
             {"package.json": package(test="npm run a", a="tape", prea="tsc", posttest="codecov")},
             {"tests": "npm run test"},
         ),
+        (
+            {"setup.py": "", ".flake8": "extend-exclude =\n  a, # old\n  b", "venv/pyvenv.cfg": ""},
+            {"lint": "flake8 --extend-exclude=a,b,venv"},
+        ),
+        ({"setup.py": "", ".flake8": "exclude = venv", "venv/pyvenv.cfg": ""}, {"lint": "flake8"}),
         ({"package.json": package(test="vitest")}, {"tests": "npm run test -- --run"}),
         ({"package.json": package(test="jest --watchAll")}, {"tests": "node_modules/.bin/jest"}),
         (
@@ -125,6 +130,9 @@ def test_what_a_named_workspace_names_stays_too(proposed):
     [
         ({"pyproject.toml": '[project]\nreadme = "README.md"\n'}, []),
         ({"a.py": "# see README.md\nURL = 'https://x.org/docs/a.md'\n"}, []),
+        ({"Makefile": "a:\n\tsphinx-build docs docs/_build\n\tflake8 --exclude docs/a .\n"}, []),
+        ({"tox.ini": "[pytest]\naddopts = --ignore=docs\n", "a.py": 'open("docs/a.json")'}, []),
+        ({"a.py": 'run(["sphinx-build", "docs", "out"])'}, ["docs/use.md"]),
         ({"a.py": 'open("README.md")'}, ["README.md"]),
         ({"a.py": 'Path("docs").iterdir()'}, ["docs/use.md"]),
         ({"a.py": 'glob("**/*.md")'}, ["README.md", "docs/use.md"]),

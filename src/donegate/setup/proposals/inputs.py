@@ -43,6 +43,14 @@ _ONLY_TALK = re.compile(
     r"^\s*(#(?!!?\[)|//(?!go:embed)|/?\*\s|\"?(readme|long.description\w*|license.files?)\"?\s*[=:]).*"
     r"|\w+://\S+|``[^`]+``",
 )
+# A command that builds the docs, an option that leaves a path out, and what in docs/ is no prose.
+_READS_NO_PROSE = re.compile(
+    r"^[\s@-]*((uv|poetry|pdm) run |python3? -m )?(sphinx[\w-]*|mkdocs|\$\(SPHINX\w+\)) [^&|;\n]*"
+    r"|(\bmake|\$\(MAKE\)) -C ?docs?\b/?|\bcd docs?/? *(&&|;) *(make|\$\(MAKE\))"
+    r"|--(extend-)?(exclude|ignore)(-glob)?[= ]\S+"
+    r"|\bdocs?/(_?build\b|[\w/.-]+\.(py|txt|json|ya?ml|png|svg|css)\b)",
+    re.MULTILINE,
+)
 _LOCKS = ("go.mod", "Cargo.lock", "uv.lock", "poetry.lock", "package-lock.json", "yarn.lock")
 _WORKSPACE_SIGNS = ("go.work", "pnpm-workspace.yaml", "uv.lock", "tsconfig.base.json")
 
@@ -98,7 +106,7 @@ class Inputs:
             *_PYTEST_PART.findall(project.text("", *project.under("", _PYTHON_MANIFESTS))),
             *_NODE_PART.findall(project.text("", *project.under("", ["package.json"]))),
         ]
-        text = "\n".join(lines)
+        text = _READS_NO_PROSE.sub("", "\n".join(lines))
         if _ANY_PROSE.search(text):
             return []
         folders = [

@@ -17,6 +17,7 @@ LANGUAGE = Language(
 )
 _TESTS = ("test_*.py", "*_test.py", "tests.py", "test.py", "**/tests/*.py")
 _MANAGERS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+_ENVIRONMENTS = (".venv", "venv", "env")
 _CONFIGS = ("pyproject.toml", "setup.cfg", "tox.ini")
 _LINT_INPUTS = (
     *("*.py", "*.pyi", "*.pyw", "*.ipynb", "py.typed", "*.toml", "*.cfg", "*.ini", ".flake8"),
@@ -64,10 +65,26 @@ def _linters(project: Project, folder: str) -> Iterator[Proposal]:
             continue
         names.add(name)
         settings = "\n".join([*sections, project.text(folder, *own_files)])
-        arguments = {"ruff": " check --no-fix .", "mypy": _mypy_targets(project, folder, settings)}
+        arguments = {
+            "ruff": " check --no-fix .",
+            "mypy": _mypy_targets(project, folder, settings),
+            "flake8": _flake8_excludes(project, folder, settings),
+        }
         reads = None if _READS_MORE.search(settings) else (*_LINT_INPUTS, "pyrightconfig.json")
         lines = [start + arguments.get(tool, "") for start in _starts(project, folder, tool, tool)]
         yield Proposal(name, folder, lines, pure=True, reads=reads)
+
+
+def _flake8_excludes(project: Project, folder: str, settings: str) -> str:
+    """flake8 walks into a virtual environment. The option replaces the setting of its name."""
+    made = [".venv"] * project.has(folder, *_MANAGERS)
+    present = [name for name in _ENVIRONMENTS if project.has(folder, f"{name}/pyvenv.cfg")]
+    named = re.findall(r"[\w.]+", settings)
+    if not (missing := [name for name in dict.fromkeys(made + present) if name not in named]):
+        return ""
+    own = re.search(r"(?m)^extend[-_]exclude\s*[=:](.*(?:\n[ \t].*)*)", settings)
+    kept = re.findall(r"""[^\s,"'\[\]]+""", re.sub("#.*", "", own[1])) if own else []
+    return " " + shlex.quote(f"--extend-exclude={','.join(kept + missing)}")
 
 
 def _mypy_targets(project: Project, folder: str, settings: str) -> str:
@@ -115,7 +132,7 @@ def _starts(project: Project, folder: str, program: str, package: str) -> list[s
         if project.nearest(folder, lock):
             option = _uv_option(project, folder, package) if manager == "uv" else ""
             starts.append(f"{manager} run {option}{program}")
-    for name in (".venv", "venv", "env"):
+    for name in _ENVIRONMENTS:
         for path in (f"{name}/bin/{program}", f"{name}/Scripts/{program}.exe"):
             if found := project.nearest(folder, path):
                 starts.append(found)
