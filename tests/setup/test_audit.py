@@ -14,6 +14,7 @@ SETTINGS = {
     "hooks": hook("touch", args=["ran-hook"]),
     "awsAuthRefresh": "touch ran-helper",
     "statusLine": {"type": "command", "command": "touch ran-status"},
+    "sandbox": {"bwrapPath": "ran-sandbox", "excludedCommands": ["ran-outside"]},
     "env": {"BASH_ENV": "ran-environment"},
     "enabledPlugins": {"ran-plugin@here": True},
 }
@@ -40,6 +41,7 @@ FILES = {
     "web/.claude/commands/deep/go.md": "!`touch ran-command`\r\n",
     "tools/p/hooks/hooks.json": json.dumps({"hooks": hook("touch ran-plugin-hook")}),
     "tools/p/monitors/monitors.json": '[{"command": "touch ran-monitor"}]',
+    ".claude/agents/a.md": "---\npermissionMode: ran-mode\n---\n",
     ".claude/check.sh": "#!/bin/sh\ntouch ran-script\n",
     "donegate.toml": '[[check]]\nrun = "touch ran-check"\n[context]\ncommands = ["ran-context"]\n',
 }
@@ -60,7 +62,7 @@ def test_everything_is_listed_and_nothing_runs(stranger, command):
     stranger.sh("git config core.fsmonitor 'touch ran-git'")
     listed = command("audit", stranger.root, "--json")["commands"]
     marks = "hook helper status environment plugin skill-hook tool inline block local mcp command "
-    marks += "plugin-hook monitor script check context git"
+    marks += "plugin-hook monitor script check context git sandbox outside mode"
     shown = " ".join(each["command"] for each in listed)
     assert [mark for mark in marks.split() if f"ran-{mark}" not in shown] == []
     assert ".claude/settings.json:6: hook (SessionStart)\n    touch ran-hook" in command("audit")

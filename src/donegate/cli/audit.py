@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         output.json({"commands": [*map(asdict, found)], "switch_off": list(audit.SWITCHES)})
     elif not found:
-        output.text(f"Nothing in {folder} would run without a prompt.")
+        output.text(f"Claude Code would run nothing in {folder} without a prompt.")
     else:
         for each in found:
             place = f"{os.path.relpath(each.file, folder)}:{each.line}"

@@ -20,11 +20,20 @@ SWITCHES = {
     "--disable-slash-commands": "no skills or commands",
     "--settings '{\"disableAllHooks\": true}'": "no hooks at all, not even your own",
 }
-_HELPERS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh")
+_HELPERS = ("awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "bwrapPath", "socatPath")
+_PERMITTING = {
+    "permissions": ("allow", "defaultMode", "additionalDirectories"),
+    "sandbox": ("excludedCommands",),
+}
 _SKIPPED = (".git", "node_modules")
 _PLUGIN_FILES = ("hooks/hooks.json", ".mcp.json", ".lsp.json", "monitors/monitors.json")
 _FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n(.*?)^---", re.DOTALL | re.MULTILINE)
-_ACTIVE_KEYS = {"hooks": "hook", "mcpServers": "mcp-server", "allowed-tools": "permission"}
+_ACTIVE_KEYS = {
+    "hooks": "hook",
+    "mcpServers": "mcp-server",
+    "allowed-tools": "permission",
+    "permissionMode": "permission",
+}
 _BLOCK = re.compile(
     rf"""^["']?({"|".join(_ACTIVE_KEYS)})["']?\s*:(.*(?:\n(?:[ \t#-].*)?$)*)""", re.M
 )
@@ -114,10 +123,11 @@ def _entries(document: Document) -> Iterator[tuple[str, Place, str, str]]:
             yield "plugin", ("enabledPlugins", name), "enabled", name
     for name, source in table(settings, "extraKnownMarketplaces").items():
         yield "plugin", ("extraKnownMarketplaces", name), f"marketplace {name}", json.dumps(source)
-    for key in ("allow", "defaultMode", "additionalDirectories"):
-        if value := table(settings, "permissions").get(key):
-            shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-            yield "permission", ("permissions", key), key, shown
+    for section, keys in _PERMITTING.items():
+        for key in keys:
+            if value := table(settings, section).get(key):
+                shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+                yield "permission", (section, key), key, shown
 
 
 def _objects(value: object, place: Place) -> Iterator[tuple[Place, dict[str, Any]]]:
