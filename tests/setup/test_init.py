@@ -108,3 +108,21 @@ def test_an_unknown_project_gets_no_guess(repo, command):
     repo.write("Makefile", "test:\n")
     assert "No check is switched on" in command("init", "--yes")
     assert checks(repo) == {}
+
+
+@pytest.mark.parametrize(
+    ("no_colour", "word"), [("", "\x1b[1;32mverified\x1b[0m"), ("1", "verified")]
+)
+def test_a_terminal_shows_the_outcome_in_colour(repo, command, monkeypatch, no_colour, word):
+    repo.write("donegate.toml", '[[check]]\nname = "a"\nrun = "test -d .git"\n')
+    assert command("verify").startswith("verified: ")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_colour)
+    assert command("status").startswith(f"{word}: ")
+
+
+def test_status_says_that_the_gate_is_paused(command):
+    assert "paused" not in command("status").partition("\n")[2]
+    command("pause")
+    assert "donegate resume" in command("status")

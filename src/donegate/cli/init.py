@@ -79,7 +79,11 @@ def _try(root: Path, proposal: Proposal, limit: float, say: Say) -> trial.Trial:
     with output.progress(f"Trying {proposal.name}"):
         done = trial.attempt(root, proposal, limit)
     verdict = "pass" if done.passed else "fail" if done.check.enabled else "off"
-    say(f"{verdict:<5}{done.seconds:6.1f} s  {done.check.name}: {done.check.run}")
+    rest = f"{done.seconds:{11 - len(verdict)}.1f} s  {done.check.name}: {done.check.run}"
+    if say is output.text:
+        output.result(verdict, rest)
+    else:
+        say(verdict + rest)
     details = [done.remark, *done.excerpt.splitlines()[:_EXCERPT_LINES]]
     if any(details):
         say(textwrap.indent("\n".join(details), " " * 15))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from donegate import fastjson
@@ -14,6 +15,11 @@ if TYPE_CHECKING:
 _VISIBLE = {
     code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"
 }
+_COLOURS = {
+    **dict.fromkeys(("verified", "pass"), 32),
+    **dict.fromkeys(("review", "off"), 33),
+    **dict.fromkeys(("unverified", "broken", "fail"), 31),
+}
 
 
 def _inert(text: str) -> str:
@@ -23,6 +29,14 @@ def _inert(text: str) -> str:
 
 def text(lines: str) -> None:
     print(_inert(lines))
+
+
+def result(word: str, rest: str) -> None:
+    """Text that starts with an outcome, which a terminal shows in its colour."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM", "dumb") == "dumb"
+    if sys.stdout.isatty() and not plain and word in _COLOURS:
+        word = f"\x1b[1;{_COLOURS[word]}m{word}\x1b[0m"
+    print(word + _inert(rest))
 
 
 def error(lines: str) -> None:

@@ -22,6 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from donegate.ledger import store
+    from donegate.session import trust
 
     place = location.find_root(os.getcwd()) or os.path.realpath(os.getcwd())
     request, verdict = store.last_judged(place) or (
@@ -29,8 +30,11 @@ def run(args: argparse.Namespace) -> int:
         Verdict(outcome="skipped", summary="no request has been judged here"),
     )
     show(request, verdict, args)
-    if request.prompt and not (args.json or args.markdown):
-        output.text(f"Request: {' '.join(request.prompt.split())[:200]}")
+    if not (args.json or args.markdown):
+        if request.prompt:
+            output.text(f"Request: {' '.join(request.prompt.split())[:200]}")
+        if trust.is_paused(place):
+            output.text("The gate is paused here; `donegate resume` switches it on.")
     code = EXIT_CODES[verdict.outcome]
     return code or int(args.require is not None and verdict.outcome != args.require)
 
@@ -43,4 +47,4 @@ def show(request: Request, verdict: Verdict, args: argparse.Namespace) -> None:
 
         output.text(markdown.receipt(request, verdict))
     else:
-        output.text(words.notice(verdict))
+        output.result(verdict.outcome, words.notice(verdict).removeprefix(verdict.outcome))
