@@ -171,6 +171,7 @@ def test_nested_items_belong_to_their_parent(indent):
         "Fix this:\n@@ -1,2 +1,2 @@\n- old\n- older\n+ new",
         "Why?\n  2 failing\n\n  1) cart adds\n  2) cart removes",
         "Fix the job:\njobs:\n  test:\n    steps:\n    - run: a\n    - run: b",
+        "Fix this:\nFAILED tests/test_a.py::test_x\n- 180\n+ 0",
         "- a\n- b\n" + "x" * 30_000,
     ],
     ids=lambda prompt: prompt[:20],

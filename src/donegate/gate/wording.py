@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
-_CLUES = ("pass", "green", "succe", "clean", "fail", "error", "✅", "✓")
+_CLUES = ("pass", "green", "succe", "clean", "fail", "ok", "✅", "✓")
+_CHECKS = (
+    r"(?:tests?|checks?|specs?|suites?|lint\w*|builds?|ci|mypy|pytest|ruff|tsc|type ?check\w*)"
+    r"\b[\s:*`'’]*(?:[\w/]+[\s*`]+){0,3}?"
+)
+# "All pass" speaks of checks. "All arguments are passed" does not.
+_VAGUE = (
+    r"(?:everything|all|both|we|\d+)\b[\s:*`'’]*"
+    r"(?:(?:of|them|these|is|s|are|re|now|still|\d+) )*(?!passes \w+ \w)"
+)
+_PASS = (
+    r"pass(?:es|ed|ing)?\b(?!\s+(?:-|`|(?:the|an?|it|this|that|through|to|into|by)\b))"
+    r"|green\b|succe(?:ss|ed)|(?:is|are|runs?|came back) clean\b|[✅✓]"
+)
 _CLAIM = (
-    r"\b(?:tests?|checks?|specs?|suites?|lint\w*|builds?|ci|mypy|pytest|ruff|tsc|type ?check\w*"
-    r"|everything|all|\d+)\b[\s:*`'’]*(?:[\w/]+[\s*`]+){0,3}?"
-    r"(?:pass(?:es|ed|ing)?\b(?!\s+(?:the|an?|it|this|that|through|to|into|by)\b)"
-    r"|green\b|succe(?:ss|ed)|(?:is|are|runs?|came back) clean\b|[✅✓])"
+    rf"\b(?:{_CHECKS}(?:{_PASS}|ok\b)|{_VAGUE}(?:{_PASS}))"
     r"|\bno (?:failing|failed) (?:tests|checks)|\b(?:no|0|zero) (?:test )?failures"
 )
 _HEDGE = (
-    r"\b(?:if|when|once|until|unless|whether|ensure|make sure|should|must|would|will|to get"
-    r"|not|never|no longer)\b|n['’]t\b"
+    r"\b(?:if|when|once|until|unless|whether|ensure|make sure|should|must|would|will"
+    r"|to (?:get|see|check|confirm)|[1-9]\d* (?:tests? )?failed)\b"
+    r"|(?:\b(?:not|never|no longer)\b|n['’]t\b)[^,:—]*$"  # a denial ends with its own clause
 )
 
 

@@ -16,6 +16,7 @@ _OTHER_MARKER = re.compile(
 # Where a paste has no fence, its dashes and numbers are still not the person's.
 _PASTED = re.compile(
     r"^(?:diff --git |@@ -\d|Traceback \(most recent|={5,}|\s*\d+ (?:passing|failing)\b"
+    r"|(?:FAILED|FAIL|ERROR) \S|\s*[-+] (?i:expected|received)\b *[-+\d ]*$"
     r"|\s+at .*:\d+|\[?\d{4}-\d\d-\d\d[ T]\d\d:|npm (?:ERR!|error) |\$ \S|[\w-]+:\n +[\w-]+:)",
     re.MULTILINE,
 )
