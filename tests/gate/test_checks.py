@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from support.agent import check, finish
+from support.agent import check, finish, gate
 from support.repo import Repo
 
 PYTEST = "python -m pytest -q"
@@ -61,6 +61,17 @@ def test_a_pass_is_for_its_inputs_command_and_surroundings(desk, change):
     assert [verify(desk.repo)["outcome"] for _ in "12"] == ["verified"] * 2 and desk.runs == 1
     desk.repo.sh(change)
     assert (verify(desk.repo)["outcome"], desk.runs) == ("verified", 2)
+
+
+def test_a_long_suite_that_passed_at_the_base_ends_soon_after_a_failure(desk):
+    tests = "import time\ndef test_a(): assert 'good' in open('value').read()\n"
+    tests += "".join(f"def test_{n}(): time.sleep(1.1)\n" for n in range(3))
+    tests += f"def test_last(): open({str(desk.counter)!r}, 'a').write('.')\n"
+    agent = desk.start(gate(attempts=1) + check("python -m pytest -q"), {"test_it.py": tests})
+    desk.repo.sh("donegate verify")
+    agent.write("value", "bad\n")
+    assert "test_a" in agent.stop().stderr and desk.runs == 1
+    assert agent.stop().outcome == "unverified" and desk.runs == 2  # the person gets all of it
 
 
 def test_a_pass_is_for_its_own_checkout(desk):

@@ -105,6 +105,16 @@ def test_the_verdict_names_a_linked_worktree(desk):
     assert agent.stop().notice == f"verified: 1 check, no claims (in {side.root})"
 
 
+def test_a_break_that_hid_behind_another_stays_owed(desk):
+    ordered = check("grep good a", "a") + check("grep good b", "b", after=["a"])
+    agent = desk.start(ordered, {"a": "good", "b": "good"})
+    agent.bash("echo bad | tee a b")
+    agent.stops()
+    agent.prompt()
+    agent.write("a", "good")
+    assert agent.stops() == RED
+
+
 def test_a_config_with_no_check_verifies_nothing(desk):
     agent = desk.start(check(desk.run, enabled=False))
     agent.write("value", "bad\n")
@@ -308,6 +318,13 @@ def test_an_unanswered_flag_stays_owed(desk):
         ("**Tests:** ✅", True),
         ("The suite is now green, but I did not touch the docs.", True),
         ("No failing tests.", True),
+        ("I didn't change anything, all tests pass.", True),
+        ("Yes, we're green.", True),
+        ("Everything is now passing.", True),
+        ("2 tests failed, 3 passed.", False),
+        ("All arguments are passed as strings.", False),
+        ("Step 2 passes data along.", False),
+        ("Run pytest to see that the tests pass.", False),
         ("The test passes the user id to the helper.", False),
         ("Make sure that the tests pass before merging.", False),
         ("The tests do not pass yet.", False),

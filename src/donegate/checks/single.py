@@ -13,10 +13,12 @@ from donegate.tree.snapshot import Snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
 
     from donegate.checks.runner import Job, Policy
     from donegate.ledger.entry import CheckResult
+
+WORTH_CUTTING = 3  # seconds; a quicker check may as well show all of its failures
 
 
 class CheckRun:
@@ -32,7 +34,7 @@ class CheckRun:
             return
         shared = self._failure_of_another_process()
         narrowed = None if shared else self._run_affected()
-        run = shared or narrowed or self._run(job.check.run)
+        run = shared or narrowed or self._run_whole()
         if is_cancelled() and run.code is None:
             return
         job.run = run
@@ -55,8 +57,8 @@ class CheckRun:
         if run.passed:
             known = {"seconds": run.seconds, "flaky": result.flaky, "failures": result.failures}
             passes.record(self.diff.root, key, run.results, known)
-            whole = {} if result.affected else {"passed_on": snapshot, "in": self.job.surroundings}
-            self.notes.keep(failed="", **whole)
+            whole = {"passed_on": snapshot, "in": self.job.surroundings, "seconds": run.seconds}
+            self.notes.keep(failed="", **({} if result.affected else whole))
         elif not result.cached:
             kept = {**run.as_dict(), "output": "", "results": run.results.as_dict()}
             state.save(self._failure_file, kept)
@@ -90,7 +92,16 @@ class CheckRun:
         run = self._run(command) if command else None
         return None if run is None or affected.is_inconclusive(run) else run
 
-    def _run(self, command: str) -> Run:
+    def _run_whole(self) -> Run:
+        """Where the base passed, any failure is new, and the block need not wait for the rest."""
+        check = self.job.check
+        if self.policy.fail_fast and self.notes.saved.get("seconds", 0) > WORTH_CUTTING:
+            at_base = passes.recorded_results(self.diff.root, self.diff.base, check)
+            if at_base is not None and not at_base.failed:
+                return execute.run_impatiently(lambda env: self._run(check.run, env))
+        return self._run(check.run)
+
+    def _run(self, command: str, env: Mapping[str, str] | None = None) -> Run:
         check = self.job.check
         return execute.run(
             command,
@@ -99,6 +110,7 @@ class CheckRun:
             timeout=min(check.timeout, self.policy.deadline - time.monotonic()),
             junit=check.junit,
             guard=self.policy.guard,
+            env=env,
         )
 
     def _blamed(self, result: CheckResult, run: Run) -> CheckResult:

@@ -31,7 +31,7 @@ def judge(
     unanswered: Sequence[content.Change] = (),
     flags_on_red: bool = False,
 ) -> Facts:
-    """`unanswered` are earlier changes of this session whose flags still stand."""
+    """`unanswered` are earlier changes of this session that were let go red, or with flags open."""
     checks = [check for check in scope.settings.check if check.enabled]
     watch = drift.Watch(scope.root, scope.diff.now)
     requirements = [_as_claimed(scope, id_, text) for id_, text in scope.requirements.items()]
@@ -39,7 +39,7 @@ def judge(
     ran_before: dict[str, runner.Job] = {}
     examination, examined = None, claimed
     for _ in range(ROUNDS):
-        jobs = runner.run_round(checks, scope.diff, watch, policy)
+        jobs = runner.run_round(checks, _with_earlier(scope.diff, unanswered), watch, policy)
         ran_before |= {job.check.name: job for job in jobs if job.run}
         red = any(job.result.state in ("failed", "broken") for job in jobs)
         # A red check that only left files behind would say the same again.
