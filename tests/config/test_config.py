@@ -45,6 +45,7 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(saved):
         (CLEAN + 'after = ["lint"]\n', "no check is named `lint`"),
         (CLEAN + 'cwd = "../other"\n', "inside the repository"),
         ('[[rule]]\nmatch = "git push"\naction = "deny"\n', ":2: `match` must look like"),
+        ('[[rule]]\nmatch = "bash(x)"\naction = "deny"\n', ":2: no tool is named `bash`"),
         ('[[rule]]\nmatch = "Bash(x)"\naction = "rewrite"\n', "needs `replace` and `with`"),
         ('[app]\nstart = "x"\nready = "localhost:3000"\n', "http:// URL"),
         ("a = " + "[" * 100_000, "nested too deeply"),

@@ -50,6 +50,7 @@ def test_changed_settings_are_noticed(repo, command, kinds, kind, edit):
         ("subfolder-ungated", f"rm {LOCAL}"),
         ("no-checks", "rm donegate.toml"),
         ("bad-config", "echo 'rnu = 1' >> donegate.toml"),
+        ("dead-paths", """echo 'paths = ["*.py", "a/", "!b/**", "srcc/**"]' >> donegate.toml"""),
         ("missing-hook", "echo 'background = true' >> donegate.toml"),
     ],
 )

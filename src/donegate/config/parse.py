@@ -23,6 +23,8 @@ _EXPECTED = {
     "boolean": ((bool,), "true or false"),
     "array": ((list,), 'a list of texts, such as ["a", "b"]'),
 }
+# Misspelt in case, a rule on one of these would never apply.
+_TOOLS = ("Bash", "Read", "Edit", "Write", "Grep", "Agent", "WebFetch", "WebSearch")
 _PATTERN_KEYS = ("paths", "proofs_for", "ignore", "protect", "allow")
 
 
@@ -139,6 +141,13 @@ def _relate(found: dict[str, Any]) -> None:
         if not re.fullmatch(r"[\w*.-]+(\(.*\))?", rule["match"].strip(), re.DOTALL):
             message = "`match` must look like Bash(git push*) or Edit(docs/**)"
             raise _InvalidError(message, "rule", "match", number)
+        tool = rule["match"].strip().partition("(")[0]
+        if meant := next(
+            (each for each in _TOOLS if each != tool and each.lower() == tool.lower()), ""
+        ):
+            raise _InvalidError(
+                f"no tool is named `{tool}`; write `{meant}`", "rule", "match", number
+            )
         if rule["action"] == "rewrite" and not (rule.get("replace_text") and "with_text" in rule):
             raise _InvalidError("a rewrite needs `replace` and `with`", "rule", "action", number)
     app = found.get("app")

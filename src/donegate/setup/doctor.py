@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -116,6 +117,7 @@ def _check_repository(
             Finding("no-checks", message, fix, file=setup.file, certain=False)
         )
     diagnosis.findings += _check_paths(root, setup)
+    diagnosis.findings += _check_patterns(root, setup)
     return setup.config
 
 
@@ -131,6 +133,18 @@ def _check_paths(root: Path, setup: source.Setup) -> Iterator[Finding]:
             yield Finding(
                 "narrow-paths", message, "Add it to `paths`.", "", setup.file, certain=False
             )
+
+
+def _check_patterns(root: Path, setup: source.Setup) -> Iterator[Finding]:
+    """A misspelt folder leaves the real one out of a check's inputs."""
+    for check in (each for each in setup.config.check if each.enabled):
+        for pattern in check.paths:
+            folder = re.split(r"[*?\[]", pattern)[0].lstrip("/").rpartition("/")[0]
+            places = (root / folder, root / check.cwd / folder)
+            anywhere = pattern.endswith("/") and pattern.count("/") == 1
+            if not (pattern.startswith("!") or anywhere or any(map(Path.is_dir, places))):
+                message = f"`{pattern}` in the paths of {check.name} names no folder here."
+                yield Finding("dead-paths", message, "Mend it, or take it out.", "", setup.file)
 
 
 def _check_hooks(
