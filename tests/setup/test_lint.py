@@ -128,6 +128,8 @@ SOUND = [
     hooks(run="if ! command -v jq; then echo 'no jq' >&2; exit 1; fi; jq ."),
     hooks(run="go run golang.org/x/tools/cmd/goimports -w . && bun run --filter ./a/* lint"),
     hooks(run="jq -r .a | xargs -I {file} fmt {file}"),
+    hooks(run="jq -c '.tool_input | {file_path}' >> ~/log"),
+    hooks(run="echo 'Blocked files: none'; cmd /c npx prettier --write a.js"),
     hooks("Stop", "make || exit 2", asyncRewake=True),
     {"hooks": {"Stop": [{"hooks": [{"type": "agent", "prompt": "Check $ARGUMENTS; exit 1"}]}]}},
 ]

@@ -35,6 +35,7 @@ _ANNOUNCED = r"""\b(?:echo|printf)\s+(?:-e\s+)?["']?\W{0,4}(?:BLOCK(?:ED)?\b|Blo
 _ANNOUNCED_THEN_FAILS = re.compile(
     _ANNOUNCED + r"(?:[^;&\n]|&2)*(?:[;\n]|&&)\s*(?:exit (?:1|[3-9]\d*)|false)\b"
 )
+_ANNOUNCED_IN_A_BRANCH = re.compile(r"(?:&&|\|\||\bthen|\))[\s{(]*" + _ANNOUNCED)
 _TOP_LEVEL_DENY = re.compile(r"""(?<!\w)decision\\?["']?\s*:\s*\\?["']deny""")
 _GUARD_NAME = re.compile(r"(?<![a-z])(?:block|deny|guard|protect|prevent|forbid)(?![a-z])", re.I)
 
@@ -52,7 +53,7 @@ def check(handler: Handler, scripts: Mapping[Path, str]) -> Iterator[Finding]:
         fails = _ANNOUNCED_THEN_FAILS.search(handler.text) and not answers
         if (fails or not refuses) and handler.fields.get("onFailure") != "block":
             yield from _check_exit_1(handler, bool(exits_1 or fails), scripts)
-        if not (refuses or exits_1 or fails) and re.search(_ANNOUNCED, handler.text):
+        if not (refuses or exits_1 or fails) and _ANNOUNCED_IN_A_BRANCH.search(handler.text):
             message = "It prints a refusal and then exits 0, so nothing is refused."
             yield handler.finding("cannot-block", message, "Exit 2 after the message.")
         yield from _check_answer(handler, text, bool(exits_2), bool(answers))

@@ -136,6 +136,8 @@ def _interpreted(words: list[shell.Word]) -> shell.Word | None:
         if name in _WINDOWS_SHELLS:
             if _SCRIPT_NAME.search(value) and not re.search(r"[;&|(]|\s[.$/]", value):
                 return word
+            if before.value.lower() in ("/c", "-c", "-command"):
+                break
         elif inline.fullmatch(value):
             break
         elif not (value[:1] == "-" or value in ("run", "script") or valued.fullmatch(before.value)):

@@ -21,6 +21,9 @@ _TEMPLATE = re.compile(
     r"(?<![{$])\{\{\s*(?:tool|file|input|prompt|command)[\w.]*\s*\}\}"
     r"|\$\{(?:tool|file|input)\w*\.[\w.]+\}|(?<= )\{(?:file|files|file_?[pP]ath)\}|%CLAUDE_\w+%"
 )
+_FILLS_IN = re.compile(
+    r"\b(xargs\b[^|;]*-I ?.?\{\w|jq\b|cmd(\.exe)? +/|(node|bun|python[\d.]*)( -\S+)* -[cep])"
+)
 _FOLDER_NAME = re.compile(r"(PROJECT|WORKSPACE)_(DIR|ROOT|PATH)|workspace(Folder|Root)")
 # What each name stands for in the payload. The first match counts.
 _FIELDS = {
@@ -56,13 +59,8 @@ def check(handler: Handler, scripts: Mapping[Path, str]) -> Iterator[Finding]:
 
 def _templates(handler: Handler) -> Iterator[str]:
     """Less those that a program fills in itself, as xargs, cmd.exe and inline code do."""
-    for template in _TEMPLATE.findall(handler.text):
-        filled = template[:2] != "{{" and re.search(
-            r"\bxargs\b[^|;]*-I ?['\"]?\{\w|\bcmd(\.exe)? +/|\b(node|bun|python[\d.]*) +-[cep]",
-            handler.text,
-        )
-        if not filled:
-            yield template
+    fills_in = _FILLS_IN.search(handler.text)
+    return (each for each in _TEMPLATE.findall(handler.text) if each[:2] == "{{" or not fills_in)
 
 
 def _check_text(
