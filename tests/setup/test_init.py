@@ -126,3 +126,12 @@ def test_status_says_that_the_gate_is_paused(command):
     assert "paused" not in command("status").partition("\n")[2]
     command("pause")
     assert "donegate resume" in command("status")
+
+
+def test_what_a_trial_wrote_causes_no_second_run(repo, command, tmp_path):
+    runs = tmp_path / "runs"
+    node(repo, lint=f"mkdir -p out; date +%N > out/report.txt; echo >> {runs}")
+    repo.commit()
+    assert "to spare reruns: out/" in command("init", "--yes")
+    assert command("verify", "--json")["outcome"] == "verified"
+    assert runs.read_text() == "\n\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 import textwrap
 from collections.abc import Callable
@@ -18,7 +19,7 @@ from donegate.errors import UsageError
 from donegate.setup import installer, proposals, trial
 from donegate.setup.edits import Edit
 from donegate.setup.proposals.project import Proposal
-from donegate.tree import location
+from donegate.tree import location, snapshot
 
 _EXCERPT_LINES = 8
 
@@ -51,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.yes and not _agreed(proposed, client.title):
         say("Nothing was changed.")
         return 1
-    trials = [_try(root, proposal, args.timeout, say) for proposal in proposed]
+    trials = _try_all(root, proposed, args.timeout, say) if proposed else []
     if not kept:
         Edit(root / config.FILE_NAME, None, trial.config_text(trials)).make()
         say(f"Wrote {os.path.relpath(root / config.FILE_NAME)}")
@@ -73,6 +74,15 @@ def _agreed(proposed: list[Proposal], title: str) -> bool:
     if not (answer := sys.stdin.readline()):
         raise UsageError("no answer came; use --yes where nobody can be asked")
     return answer.strip().lower() in ("", "y", "yes")
+
+
+def _try_all(root: Path, proposed: list[Proposal], limit: float, say: Say) -> list[trial.Trial]:
+    before = snapshot.take(str(root))
+    trials = [_try(root, proposal, limit, say) for proposal in proposed]
+    if made := trial.note_outputs(str(root), before):
+        shown = dict.fromkeys(re.sub(r"/[^/]+$", "/", path) for path in made)
+        say(f"Add what the checks wrote to .gitignore, to spare reruns: {' '.join([*shown][:6])}")
+    return trials
 
 
 def _try(root: Path, proposal: Proposal, limit: float, say: Say) -> trial.Trial:

@@ -13,9 +13,12 @@ from pathlib import Path
 
 import tomlkit
 
-from donegate.config import Check
+from donegate.checks.drift import SOURCE_ENDINGS
+from donegate.config import Check, Guard
 from donegate.runs import execute
+from donegate.session import ownership
 from donegate.setup.proposals.project import Proposal, upward
+from donegate.tree import content, snapshot
 
 SLOW_SECONDS = 20
 
@@ -56,6 +59,25 @@ def attempt(root: Path, proposal: Proposal, limit: float) -> Trial:
         for venv in absent:  # a package manager that failed leaves a hollow one
             shutil.rmtree(venv, ignore_errors=True)
     return _judge(proposal, *next((each for each in runs if not _missing(each[1])), runs[0]))
+
+
+def note_outputs(root: str, before: snapshot.Snapshot) -> list[str]:
+    """The files that the trials made and git does not ignore.
+
+    Taken for inputs, they would make the first stop run each check again for rewriting them.
+    """
+    changes = content.changes(root, before, snapshot.take(root))
+    made = [
+        change
+        for change in changes
+        if not (change.old or change.opaque)
+        and os.path.splitext(change.path)[1] not in SOURCE_ENDINGS
+        and not re.search(r"[.-]lock\b|go\.sum", change.path)
+        and not snapshot.is_withheld(change.path, Guard())
+    ]
+    ownership.remember_made(root, made)
+    snapshot.take(root, new_outputs=[change.path for change in made])
+    return [change.path for change in made]
 
 
 def _got_going(run: execute.Run) -> bool:
