@@ -10,7 +10,7 @@ import day
 import hooks
 from rig import Rig
 
-PARTS = ("tools", "stops", "commands", "day")
+PARTS = ("tools", "stops", "commands", "growth", "day")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path, help="for installs and repositories; kept for reuse")
@@ -30,5 +30,7 @@ for files in args.files:
         hooks.stops(rig, files, rounds)
     if "commands" in parts:
         hooks.commands(rig, files, rounds=3)
+if "growth" in parts:
+    hooks.growth(rig, rounds=3)
 for project in day.PROJECTS if "day" in parts else ():
     day.replay(rig, project)

@@ -115,3 +115,30 @@ def commands(rig, files, rounds):
     for line in lines:
         timed = {"donegate": lambda line=line: rig.run(f"donegate {line}", root, ok=(0, 1))[0]}
         show(f"{files:,} files: donegate {line.split(' --did')[0]}", interleave(timed, rounds))
+
+
+def growth(rig, rounds):
+    """Ten times the output or the history should cost at most ten times as much."""
+    root = rig.synthetic(100)
+    for megabytes in (1, 10, 100, 1000):
+        flood = f"head -c {megabytes}000000 < <(yes 'a line of output'); false"
+        (root / "donegate.toml").write_text(f'[[check]]\nname = "loud"\nrun = "{flood}"\n')
+        red = {"donegate": lambda: rig.run(HOOK, root, Session(root).stop(), ok=(2,))[0]}
+        peak = _peak(rig, root, Session(root).stop())
+        show(f"red stop, {megabytes:,} MB of output (peak {peak} MB)", interleave(red, rounds))
+    root = rig.synthetic(100)
+    for calls in (100, 1_000, 10_000):
+        session = Session(root)
+        rig.run(HOOK, root, session.event("UserPromptSubmit", prompt="Fix it."))
+        payloads = (
+            p for n in range(calls) for p in session.call("Bash", {"command": f"make t{n}"})
+        )
+        code = (
+            "import io, sys; from donegate import hook; "
+            "[hook.reply(io.BytesIO(line), [], 0) for line in sys.stdin.buffer]"
+        )
+        rig.run(f'python -c "{code}"', root, "\n".join(payloads))
+        (root / "pkg0/mod0/file0.py").write_text(f"def function_0():\n    return {calls}\n")
+        stop = {"donegate": lambda session=session: rig.run(HOOK, root, session.stop())[0]}
+        peak = _peak(rig, root, session.stop())
+        show(f"stop after {calls:,} tool calls (peak {peak} MB)", interleave(stop, rounds))

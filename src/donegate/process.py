@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Self
 
 OUTPUT_LIMIT = 4 * 2**20  # bytes kept of one stream: half from its start, half from its end
+LINE_LIMIT = 60_000  # likewise; short lines cost far more to read than their bytes
 MARKER = "DONEGATE_RUN"  # inherited by every descendant, also by one that leaves the group
 
 _CLIENT_PREFIXES = ("ANTHROPIC_", "CLAUDE", "CODEX_", "GEMINI_", "COPILOT_", "CURSOR_")
@@ -130,11 +131,13 @@ class Child:
         self.end()
         self._program.printed(_LAST_WORDS)
         output, *errors = self._program.captures
+        printed = output.data()
+        kept = _without_middle_lines(printed)
         return Finished(
             code=None if self._ended_early else code,
-            output=output.data().decode(errors="replace"),
+            output=kept.decode(errors="replace"),
             errors="".join(each.data().decode(errors="replace") for each in errors),
-            cut=output.cut,
+            cut=output.cut or kept is not printed,
             seconds=seconds,
         )
 
@@ -172,6 +175,14 @@ def end_all() -> None:
     """End everything that this process has started and not yet ended."""
     for child in list(_running):
         child.end()
+
+
+def _without_middle_lines(printed: bytes) -> bytes:
+    if printed.count(b"\n") <= LINE_LIMIT:
+        return printed
+    head = len(printed) - len(printed.split(b"\n", LINE_LIMIT // 2)[-1]) - 1
+    tail = len(printed.rsplit(b"\n", LINE_LIMIT // 2)[0]) + 1
+    return printed[:head] + spawning.CUT + printed[tail:]
 
 
 def _marked(mark: str) -> list[int]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 else:
     import _signal as signal  # the wrapper imports enum
 
+CUT = b"\n[... output cut ...]\n"
+
 
 class Task:
     """A function that runs in a thread of its own."""
@@ -62,7 +64,7 @@ class Capture:
     def data(self) -> bytes:
         head, tail = self._head.getvalue(), bytes(self._tail)
         if self.cut:  # at line ends, so that no secret is cut in two and missed by masking
-            head = head.rpartition(b"\n")[0] + b"\n[... output cut ...]\n"
+            head = head.rpartition(b"\n")[0] + CUT
             tail = tail.partition(b"\n")[2]
         return head + tail
 
