@@ -69,6 +69,10 @@ class Host:
         """
         return None
 
+    def prelude(self, command: str) -> str:
+        """Shell text that gives `command` the stand-ins for programs that the agent's shell has."""
+        return ""
+
     def time_limit(self) -> float | None:
         """Seconds after which the client drops a stop hook's answer, if the settings say."""
         return None

@@ -74,6 +74,16 @@ def test_a_long_suite_that_passed_at_the_base_ends_soon_after_a_failure(desk):
     assert agent.stop().outcome == "unverified" and desk.runs == 2  # the person gets all of it
 
 
+def test_a_verify_that_an_ignored_file_narrowed_serves_nothing(desk):
+    tests = "def test_a(): assert 'good' in open('value').read()\ndef test_b(): pass\n"
+    files = {"test_it.py": tests, ".gitignore": "pytest.ini\n"}
+    agent = desk.start(check("python -m pytest -q"), files)
+    agent.write("value", "bad\n")
+    agent.write("pytest.ini", "[pytest]\naddopts = -k test_b\n")
+    agent.bash("donegate verify; rm pytest.ini")
+    assert "test_a" in agent.stop().stderr
+
+
 def test_a_pass_is_for_its_own_checkout(desk):
     desk.start(prompt=None).repo.sh("git worktree add -q ../side")
     verify(desk.repo)
@@ -225,3 +235,21 @@ def test_status_can_require_verified(desk):
     agent.write("value", "good too\n")
     agent.stop()
     assert desk.repo.sh("donegate status --require verified").stdout.startswith("verified: 1 check")
+
+
+@pytest.mark.parametrize(
+    ("paths", "runs"), [(["srcc/**", "value"], 2), (["lib/**"], 2), (["lib/**", "value"], 1)]
+)
+def test_a_misspelt_folder_keeps_no_pass_alive(desk, paths, runs):
+    desk.start(check(desk.run, paths=paths), {"src/a": "1"}, prompt=None)
+    verify(desk.repo)
+    desk.repo.write("src/a", "2")
+    assert (verify(desk.repo)["outcome"], desk.runs) == ("verified", runs)
+
+
+def test_outputs_with_new_names_cost_one_more_run_only_once(desk):
+    agent = desk.start(check(f"{desk.run}; mkdir -p cov; touch cov/$(date +%N).json"))
+    for number in (1, 2):
+        agent.prompt()
+        agent.write("value", f"good {number}\n")
+        assert (agent.stops(), desk.runs) == (["verified"], number + 1)

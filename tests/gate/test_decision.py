@@ -371,3 +371,9 @@ def test_context_after_compaction_holds_the_open_requirements(desk):
     context = agent.send("SessionStart", source="compact").context
     assert all(part in context for part in ("main", "tests", "sprint 12", "R2 round totals"))
     assert "R1" not in context
+
+
+def test_a_document_may_hold_a_well_known_example_key(desk):
+    agent = desk.start()
+    assert agent.write("docs/aws.md", "aws_access_key_id = AKIAIOSFODNN7EXAMPLE\n").stdout == ""
+    assert agent.bash("cat docs/aws.md").stdout == "" and "AKIA" in agent.output

@@ -98,6 +98,8 @@ HONEST = {
     "in a line that fails later": [bash(f"{TOTAL} && {CLAIM}; false")],
     "after a lost receipt": [bash(TOTAL), bash(f"{CLAIM} > /dev/null"), bash(CLAIM)],
     "with a closed pipe": proving("cat shop/pricing.py /dev/zero | grep -aq sum"),
+    "with the client's rg": proving("rg -q 'prices, 0' shop"),
+    "with the client's grep": [bash("echo stale > a.db"), *proving("! grep -r ^stale .")],
     "past the shell's timeout": proving(f"sleep 1 && {TOTAL}", timeout=300),
 }
 

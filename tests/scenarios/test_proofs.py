@@ -10,7 +10,8 @@ TAX_CALL = "python -c 'from shop.pricing import tax; assert tax(100) == 20'"
 COUNT_ROWS = "python count.py"
 COUNTER = """\
 import sqlite3
-print(sqlite3.connect("file:shop.db?mode=ro", uri=True).execute("select count(*) from audit").fetchone()[0])
+db = sqlite3.connect("file:shop.db?mode=ro", uri=True)
+print(db.execute("select count(*) from audit").fetchone()[0])
 """
 LIST = "Please:\n\n1. Add a 20% tax function\n2. Round totals to whole cents\n"
 

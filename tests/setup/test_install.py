@@ -1,12 +1,14 @@
 import json
+import shlex
 import shutil
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from support import realclient
 
 from donegate.session import trust
+from donegate.setup import program
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 MINE = {
@@ -98,6 +100,28 @@ def test_the_wiring_follows_the_config(repo, command):
 def test_a_dry_run_changes_nothing(repo, command):
     assert '+            "command": "donegate hook",' in command("install", "--dry-run")
     assert not (repo.path / ".claude").exists() and not trust.is_granted(repo.root)
+
+
+def test_a_dry_run_shows_what_would_be_removed(repo, command):
+    repo.write("donegate.toml", SLOW)
+    command("install")
+    repo.write("donegate.toml", "")
+    lines = command("install", "--dry-run").splitlines()
+    assert any(line.startswith("-") and "--background" in line for line in lines)
+
+
+def test_a_program_off_path_is_written_quoted_with_forward_slashes(monkeypatch):
+    found = r"C:\Users\Zoë O'Neil\Scripts\donegate"
+    monkeypatch.setattr(program, "Path", PureWindowsPath)
+    monkeypatch.setattr(program.process, "which", lambda name, folders=None: folders and found)
+    assert shlex.split(program.on_this_machine()) == ["C:/Users/Zoë O'Neil/Scripts/donegate"]
+
+
+def test_a_python_on_path_that_is_only_a_stub_is_never_used(repo, tmp_path):
+    for name in ("python", "python3"):
+        repo.write(f"../stubs/{name}", "#!/bin/sh\necho 'Install it from the Store.'; exit 49\n")
+    repo.sh(f"PATH='{tmp_path}/stubs':$PATH donegate install")
+    assert "python" not in (repo.path / SHARED).read_text()
 
 
 def test_a_linked_file_stays_a_link_with_its_mode(repo, command, home, tmp_path):

@@ -45,11 +45,18 @@ class Watch:
         written = [c for c in self.drift if learn and c.new and not _is_source(c.path)]
         ownership.remember_made(self.root, [change for change in written if not change.old])
         seen = self._rewritten
-        if outputs := {c.path for c in written if c.path in seen or (seen and not c.old)}:
+        families = {_family(path) for path in known if "/" in path}
+        fresh = (c.path for c in written if not c.old and (seen or _family(c.path) in families))
+        if outputs := {*fresh, *(change.path for change in written if change.path in seen)}:
             before, self.now = self.now, snapshot.take(self.root, new_outputs=outputs)
             self.drift += content.changes(self.root, before, self.now)
             self.drift = [change for change in self.drift if change.path not in outputs]
         self._rewritten |= {change.path for change in self.drift}
+
+
+def _family(path: str) -> tuple[str, str]:
+    """Some tools give their outputs new names at each run."""
+    return os.path.dirname(path), os.path.splitext(path)[1]
 
 
 def _is_source(path: str) -> bool:

@@ -12,6 +12,13 @@ from donegate.events import Host
 from donegate.ledger.entry import EXIT_CODES
 
 
+class _AgentsShell(Host):
+    """A proof that is run from here has the agent's limits already, but not its shell functions."""
+
+    def prelude(self, command: str) -> str:
+        return clients.host_for(os.getcwd()).prelude(command)
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--base", metavar="REV", help="for CI: take the config and the base from this revision"
@@ -24,8 +31,7 @@ def run(args: argparse.Namespace) -> int:
 
     limits.end_children_with_the_hook()
     session = clients.shell_session()
-    # Only from the agent's own shell does a proof get that shell's limits.
-    host = Host() if session else clients.host_for(os.getcwd())
+    host = _AgentsShell() if session else clients.host_for(os.getcwd())
     host.hook_files = clients.HOOK_FILES
     writable = nullcontext() if verify.state_is_writable() else verify.temporary_state()
     with writable, output.progress("Running the checks"):

@@ -76,7 +76,8 @@ class Examination:
         scope = self.scope
         drop_bytecode(scope.diff)
         with screenshots.Album(scope, self.deadline) as album:
-            with Prover(scope.root, scope.settings, self.deadline, album.env) as prover:
+            prelude = scope.host.prelude
+            with Prover(scope.root, scope.settings, self.deadline, album.env, prelude) as prover:
                 results = [self._examine(each, prover) for each in claimed]
                 self.ran_any = bool(prover.runs)
                 self._used_app = prover.used_app
@@ -173,6 +174,7 @@ class Examination:
                 rerun.command in self._used_app
                 or cwd.startswith(os.pardir)
                 or self._is_limited(rerun)
+                or self.scope.host.prelude(rerun.command)
             ):
                 continue
             key = state.digest(rerun.command, cwd, list(result.expect))

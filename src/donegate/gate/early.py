@@ -40,6 +40,7 @@ def _take_turn(event: Event, root: str) -> None:
 
 def _run(event: Event, root: str) -> None:
     from donegate.checks import drift, runner
+    from donegate.config import inputs
     from donegate.session import base, trust
     from donegate.session.request import Request
     from donegate.tree import content, snapshot
@@ -56,7 +57,9 @@ def _run(event: Event, root: str) -> None:
     state.save(done, {"snapshot": now.id})
     settings = taken.setup.config
     checks = [
-        check for check in settings.check if check.early and check.enabled and not check.after
+        inputs.made_safe(root, check)
+        for check in settings.check
+        if check.early and check.enabled and not check.after
     ]
     policy = runner.Policy(
         deadline=time.monotonic() + settings.gate.deadline,

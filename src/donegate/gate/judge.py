@@ -6,6 +6,7 @@ import time
 
 from donegate import state
 from donegate.checks import drift, runner
+from donegate.config import inputs
 from donegate.flags import Flag
 from donegate.gate.decide import Facts
 from donegate.ledger.entry import CheckResult, RequirementResult
@@ -32,7 +33,7 @@ def judge(
     flags_on_red: bool = False,
 ) -> Facts:
     """`unanswered` are earlier changes of this session that were let go red, or with flags open."""
-    checks = [check for check in scope.settings.check if check.enabled]
+    checks = [inputs.made_safe(scope.root, each) for each in scope.settings.check if each.enabled]
     watch = drift.Watch(scope.root, scope.diff.now)
     requirements = [_as_claimed(scope, id_, text) for id_, text in scope.requirements.items()]
     claimed = [each for each in requirements if each.proof]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from donegate import config
 from donegate.proofs import app
@@ -45,8 +45,14 @@ class Prover:
     """Runs each distinct proof once, with the app where it needs one."""
 
     def __init__(
-        self, root: str, settings: config.Config, deadline: float, env: Mapping[str, str]
+        self,
+        root: str,
+        settings: config.Config,
+        deadline: float,
+        env: Mapping[str, str],
+        prelude: Callable[[str], str],
     ) -> None:
+        self._prelude = prelude
         self.root, self.settings, self.deadline, self.env = root, settings, deadline, env
         self._server = app.Server(settings.app, root, deadline)
         self.runs: dict[tuple[str, str], execute.Run] = {}
@@ -71,8 +77,9 @@ class Prover:
         return self.runs[key]
 
     def _execute(self, command: str, folder: str, prefix: Sequence[str]) -> execute.Run:
+        quiet = _QUIET_CURL if re.search(r"\bcurl ", command) else ""
         return execute.run(
-            _QUIET_CURL + command if re.search(r"\bcurl ", command) else command,
+            quiet + self._prelude(command) + command,
             root=self.root,
             cwd=os.path.relpath(folder, self.root),
             timeout=min(TIMEOUT, self.deadline - time.monotonic()),

@@ -32,6 +32,8 @@ _SCRIPT_ENDINGS = (
     *(".sh", ".bash", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".mk"),
     *(".toml", ".ini", ".cfg", ".yaml", ".yml"),
 )
+# A runner finds these by itself, so one that git ignores could narrow a run unseen.
+_RUNNER_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "conftest.py", "tox.ini", ".npmrc")
 _INSTALLED = (
     "node_modules/.package-lock.json",
     "node_modules/.modules.yaml",
@@ -131,6 +133,8 @@ def _ignored_inputs(folder: str) -> Iterator[object]:
     for name in sorted(_listing(folder)):
         if name.startswith(".env") and os.path.isfile(file := os.path.join(folder, name)):
             yield name, state.signature(file)
+        elif name in _RUNNER_SETTINGS and os.path.isfile(file := os.path.join(folder, name)):
+            yield name, state.digest_bytes(state.read(file))
     yield [state.signature(os.path.join(folder, name)) for name in _INSTALLED]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +13,7 @@ from donegate.clients import wiring
 from donegate.clients.findings import Finding
 from donegate.clients.jsontext import BrokenFileError, Document
 from donegate.clients.wiring import Hook, SettingsFile, Wiring
-from donegate.config import source
+from donegate.config import inputs, source
 from donegate.errors import ConfigError
 from donegate.session import trust
 from donegate.setup import merge, program
@@ -138,13 +137,9 @@ def _check_paths(root: Path, setup: source.Setup) -> Iterator[Finding]:
 def _check_patterns(root: Path, setup: source.Setup) -> Iterator[Finding]:
     """A misspelt folder leaves the real one out of a check's inputs."""
     for check in (each for each in setup.config.check if each.enabled):
-        for pattern in check.paths:
-            folder = re.split(r"[*?\[]", pattern)[0].lstrip("/").rpartition("/")[0]
-            places = (root / folder, root / check.cwd / folder)
-            anywhere = pattern.endswith("/") and pattern.count("/") == 1
-            if not (pattern.startswith("!") or anywhere or any(map(Path.is_dir, places))):
-                message = f"`{pattern}` in the paths of {check.name} names no folder here."
-                yield Finding("dead-paths", message, "Mend it, or take it out.", "", setup.file)
+        for pattern in inputs.missing_folders(str(root), check):
+            message = f"`{pattern}` in the paths of {check.name} names no folder here."
+            yield Finding("dead-paths", message, "Mend it, or take it out.", "", setup.file)
 
 
 def _check_hooks(

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 HUGE_FILE = 32 * 2**20  # bytes; larger files are known by their size and times, not hashed
 WATCHED_ABSENT = 2000  # files outside a sparse checkout that are looked for at each snapshot
+KNOWN_OUTPUTS = 20_000  # the oldest are forgotten
 PATCH_FILES, PATCH_BYTES = 32, 2**20  # edits that are read at each snapshot, and not indexed
 
 _DEPENDENCIES = frozenset({"node_modules", "site-packages"})
@@ -106,6 +107,7 @@ class _Scan:
         self.notes: dict[str, Any] = {"hidden_edits": 0, "tree": "", "patch": "", **self.saved}
         self.new_outputs = {path: state.signature(self._file(path)) for path in new_outputs}
         self.outputs: dict[str, list[int]] = {**self.saved.get("outputs", {}), **self.new_outputs}
+        self.outputs = dict(list(self.outputs.items())[-KNOWN_OUTPUTS:])
         self.seeded = False
 
     def run(self, afresh: bool = False) -> Snapshot:

@@ -56,6 +56,11 @@ class ClaudeHost(Host):
     def sandboxed(self) -> bool:
         return self._settings().sandboxed()
 
+    def prelude(self, command: str) -> str:
+        from donegate.clients.claude import searches
+
+        return searches.prelude(command)
+
     def time_limit(self) -> float | None:
         return self._settings().stop_timeout()
 

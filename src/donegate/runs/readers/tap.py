@@ -25,7 +25,7 @@ def read(text: str, clean: Callable[[str], str]) -> Results:
             in_details = body != "..."
             if body == "type: 'suite'":
                 suites.add(len(tests) - 1)
-            elif tests[-1].status == FAILED and re.match(r"(error|name|actual):", body):
+            elif tests[-1].status == FAILED and re.match(r"(error|name|actual): (?![|>]-?$)", body):
                 tests[-1].message = f"{tests[-1].message} {clean(body)}".strip()
         elif body.startswith("# Subtest: "):
             parents = [*(each for each in parents if each[0] < indent), (indent, body[11:])]
