@@ -47,7 +47,8 @@ def stops(rig, files, rounds):
     root = rig.synthetic(files)
     session, numbers = Session(root), itertools.count(time.time_ns())
     file = root / "pkg0/mod0/file0.py"
-    others = {"stop.sh": str(BASELINE / "stop.sh"), **rig.peers}
+    # Peers run their checks whatever the event, so two rows say all there is about them.
+    peers = rig.peers
     first_calls = []
 
     def edit():
@@ -65,21 +66,22 @@ def stops(rig, files, rounds):
         assert '"verified: ' in said, said
         return seconds
 
-    def race(label, contender, prepare=lambda: None):
+    def race(label, contender, prepare=lambda: None, peers=()):
         def theirs(command):
             prepare()
             return rig.run(command, root, session.stop())[0]
 
+        others = {"stop.sh": str(BASELINE / "stop.sh"), **dict(peers)}
         rivals = {name: lambda command=command: theirs(command) for name, command in others.items()}
         show(f"{files:,} files: {label}", interleave({"donegate": contender, **rivals}, rounds))
 
-    race("stop after one edit", lambda: request() or ours(session.stop()), edit)
+    race("stop after one edit", lambda: request() or ours(session.stop()), edit, peers)
     show(
         f"{files:,} files: first call that can write",
         {"donegate": sorted(first_calls)[rounds // 2]},
     )
     time.sleep(1.1)
-    race("stop, tree unchanged", lambda: ours(session.stop()))
+    race("stop, tree unchanged", lambda: ours(session.stop()), peers=peers)
     race("the same, only Stop wired", lambda alone=Session(root): ours(alone.stop()))  # noqa: B008
     race("TaskCompleted", lambda: rig.run(HOOK, root, session.event("TaskCompleted"))[0])
 
