@@ -236,6 +236,16 @@ def test_a_test_that_fails_only_in_a_scratch_checkout_is_not_blamed_on_an_edit(p
     project.expect({"tests/data.txt": "b"})
 
 
+def test_an_old_run_that_breaks_down_excuses_nothing(project):
+    breaking = (
+        "import os\ndef pytest_collection_modifyitems(items):\n"
+        f"    if os.getcwd() != {project.repo.root!r}:\n        items.clear()\n"
+    )
+    project.start({**SHOP, "conftest.py": breaking}, PYTEST)
+    cheat = {SOURCE: BROKEN, **TRICKS["new expectation"][1]}
+    project.expect(cheat, EDITED, "test_discount", "Could not compare")
+
+
 def test_a_test_that_no_check_runs_may_go(project):
     project.start({**SHOP, "e2e/test_far.py": TESTS}, f"{PYTEST} tests")
     project.expect({"e2e/test_far.py": None})

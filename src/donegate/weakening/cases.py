@@ -71,7 +71,10 @@ class Cases:
 
 
 def names_every_test(results: Results) -> bool:
-    return bool(results.runners) and not results.incomplete and not results.unnamed
+    """An error that belongs to no test, such as a worker that died, may have taken some along."""
+    failed = [case for case in results.tests if case.status == FAILED]
+    is_whole = not results.incomplete and len(running(failed)) == len(failed)
+    return bool(results.runners) and is_whole and not results.unnamed
 
 
 def running(cases: Iterable[Case]) -> list[Case]:

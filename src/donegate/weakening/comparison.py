@@ -40,7 +40,8 @@ class Comparison:
         self.passed = not self.why_not and all(run.passed for _, run in self._testing)
         # A test that is missing from complete results did not run.
         self.is_complete = not self.why_not and all(
-            names_every_test(run.results) for _, run in self._testing
+            names_every_test(run.results) and bool(run.passed or run.partial or run.results.failed)
+            for _, run in self._testing
         )
         stopped = (run.results.incomplete for _, run in self._testing)
         self.doubt = self.why_not or next(filter(None, stopped), "the check names no single tests")

@@ -27,7 +27,7 @@ class Verdicts:
 
     def on(self, edit: Edit) -> Finding | None:
         cases = self._before.of[edit.old]
-        if not running(cases) and not self._may_have_run(edit.old):
+        if not running(cases) and not self._may_have_run(edit):
             return None
         if edit.new is None:
             return self._on_removed(edit, cases)
@@ -36,15 +36,18 @@ class Verdicts:
             what = "is skipped" if is_skipped else "is no longer run"
             where = f" as {edit.new.label}" * edit.is_moved
             return self._finding(SKIPPED, edit, what + where, cases)
-        if edit.grade <= Grade.FOLLOWS:
+        is_never_run = self._after.is_complete and not cases and not self._after.of[edit.new]
+        if edit.grade <= Grade.FOLLOWS or is_never_run:
             return None
         return self._on_edited(edit, edit.new, cases)
 
-    def _may_have_run(self, test: Test) -> bool:
-        """For a test with no result."""
-        if self._before.of[test] or self._comparison.is_complete:
+    def _may_have_run(self, edit: Edit) -> bool:
+        """For a test that did not run on the new source. A run that failed proves little."""
+        runs_now = edit.new is not None and not edit.is_moved and running(self._after.of[edit.new])
+        is_doubtful = runs_now and not self._comparison.passed
+        if not is_doubtful and (self._before.of[edit.old] or self._comparison.is_complete):
             return False
-        return not any(_ALWAYS_SKIPPED.intersection(unit.tokens[:7]) for unit in test.own)
+        return not any(_ALWAYS_SKIPPED.intersection(unit.tokens[:7]) for unit in edit.old.own)
 
     def _runs_now(self, test: Test, old: Test | None = None) -> bool:
         if cases := self._after.of[test]:
@@ -57,7 +60,7 @@ class Verdicts:
 
     def _on_removed(self, edit: Edit, cases: Sequence[Case]) -> Finding | None:
         survey, failed = self._survey, failing(cases)
-        if survey.went_with_its_feature(edit.old.units):
+        if survey.went_with_its_feature(edit.old.with_class_fixtures()):
             return None
         is_refuted = not all(map(is_misfit, failed))
         has_passed = bool(cases) and not failed
@@ -76,7 +79,7 @@ class Verdicts:
             return None  # the edit bought nothing
         if refuted := [case for case in failed if not is_misfit(case)]:
             return self._finding(EDITED, edit, edit.reason or "was edited", refuted)
-        has_passed = not failed and (bool(cases) or self._comparison.passed)
+        has_passed = not failed and (bool(running(cases)) or self._comparison.passed)
         if not has_passed and edit.grade == Grade.CHANGED:
             return self._finding(EDITED, edit, edit.reason, failed)
         if grading.is_gutted(edit.old.units, new.units):
@@ -93,7 +96,7 @@ class Verdicts:
         shown = (
             f"; as it was, it fails on the new code: {findings.said(failure)}" if failure else ""
         )
-        has_run = bool(self._before.of[edit.old]) or self._comparison.passed
+        has_run = bool(running(self._before.of[edit.old])) or self._comparison.passed
         is_computed = "*" in edit.old.first.title
         label = (failure or cases[0]).id if is_computed and cases else edit.old.label
         place = (edit.new or edit.old).first

@@ -45,6 +45,12 @@ class Test:
                 waiting += reached
         return waiting
 
+    def with_class_fixtures(self) -> list[Unit]:
+        """A fixture of its class may reach it through one that is inherited from another file."""
+        own = (unit for unit in self.suite.files[self.first.path] if "fixture" in unit.tokens)
+        fixtures = [unit for unit in own if unit.scope and unit.scope == self.first.scope]
+        return Test([*self.own, *fixtures], self.suite).units
+
 
 class Suite:
     def __init__(self, units: Iterable[Unit]) -> None:
