@@ -19,13 +19,13 @@ _SECRET_WORDS = ("secret", "token", "passw", "passphrase", "credential", "apikey
 _SECRET_PARTS = frozenset(("key", "pass", "pwd", "pw", "auth", "salt", "pepper", "pin", "pat"))
 # With one of these last, a name is about a secret: TOKEN_URL, PASSWORD_MIN_LENGTH.
 _PLAIN_LAST = frozenset(
-    "url uri host domain endpoint path file dir name type ttl length timeout expiry expires in "  # noqa: SIM905
+    "url uri host domain endpoint path file dir name type ttl length timeout expiry expires in "
     "algorithm provider method mode enabled header prefix region user username email issuer "
     "audience backend driver version port seconds minutes days model bucket id tokens".split()
 )
 # Everyone's development passwords, which are also words that output is full of.
 _EVERYDAY = frozenset(
-    "password secret changeme example postgres postgresql mariadb mongodb rabbitmq testing "  # noqa: SIM905
+    "password secret changeme example postgres postgresql mariadb mongodb rabbitmq testing "
     "development production localhost default placeholder required optional disabled enabled "
     "docker django laravel wordpress keycloak elastic minioadmin undefined".split()
 )

@@ -253,3 +253,9 @@ def test_outputs_with_new_names_cost_one_more_run_only_once(desk):
         agent.prompt()
         agent.write("value", f"good {number}\n")
         assert (agent.stops(), desk.runs) == (["verified"], number + 1)
+
+
+def test_a_script_that_is_new_since_the_base_was_not_loosened(desk):
+    desk.start(check("make -s test"), prompt=None)
+    desk.repo.write("Makefile", "test:\n\tgrep good value\n")
+    assert verify(desk.repo)["outcome"] == "verified"

@@ -147,7 +147,7 @@ def _is_imported(root: str, path: str, tool: str) -> bool:
     """Do tests reach the file through plain imports alone, as far as its name shows?"""
     if not globs.path_matches(_SCRIPTS, path) or globs.path_matches(_SCRIPT_SETTINGS, path):
         return False
-    if testfiles.is_test(os.path.basename(path)):
+    if testfiles.is_test_side(os.path.basename(path)):
         return True
     folder, name = os.path.split(os.path.splitext(path)[0])
     names = [name, os.path.basename(folder)] if name == "index" and folder else [name]

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # However often a check rewrites such a file, it is an input.
 SOURCE_ENDINGS = frozenset(
-    ".py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .go .rs .c .h .cc .cpp .hpp .cs "  # noqa: SIM905
+    ".py .pyi .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .go .rs .c .h .cc .cpp .hpp .cs "
     ".java .kt .swift .rb .php .ex .exs .scala .sh .sql .toml .ini .cfg".split()
 )
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 PROSE = (".md", ".mdx", ".markdown", ".rst", ".txt", ".adoc", ".po", ".pot", ".org", ".1", ".man")
 
 _DECLARERS = frozenset(
-    "def class function const let var type interface enum func fn struct trait static mod union "  # noqa: SIM905
+    "def class function const let var type interface enum func fn struct trait static mod union "
     "macro_rules self this exports prototype as get set async public private protected readonly "
     "pub crate export TABLE table EXISTS exists".split()
 )

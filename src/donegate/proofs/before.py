@@ -13,7 +13,7 @@ from donegate.tree import content
 from donegate.tree.content import Change, Diff
 
 _OUTSIDE_TOOLS = frozenset(
-    "curl wget http https xh nc grpcurl sqlite3 duckdb psql mysql mariadb mongosh redis-cli "  # noqa: SIM905
+    "curl wget http https xh nc grpcurl sqlite3 duckdb psql mysql mariadb mongosh redis-cli "
     "donegate playwright cypress docker kubectl gh aws gcloud az ssh "
     "git ps pgrep lsof systemctl".split()
 )
@@ -55,7 +55,9 @@ def _names_outside_state(command: str, folder: str) -> bool:
 def _is_test(change: Change, command: str) -> bool:
     """A script that was written to be this proof counts too."""
     is_named = os.path.basename(change.path) in command
-    return testfiles.is_test(change.path) or (is_named and bool(_PROOF_SCRIPT.search(change.path)))
+    return testfiles.is_test_side(change.path) or (
+        is_named and bool(_PROOF_SCRIPT.search(change.path))
+    )
 
 
 def _changes_inline_tests(diff: Diff, change: Change) -> bool:

@@ -19,7 +19,7 @@ MAX_SCRIPT = 2**18  # bytes
 
 # What a script does around its real work.
 _CHORES = frozenset(
-    "cd pushd popd echo printf set shopt export unset local declare readonly source . : "  # noqa: SIM905
+    "cd pushd popd echo printf set shopt export unset local declare readonly source . : "
     "true false exit return trap shift mkdir rm touch which type hash dirname pwd date sleep "
     "wait umask".split()
 )

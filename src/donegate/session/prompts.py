@@ -17,7 +17,7 @@ REQUIREMENT_KEPT = 400
 
 _BULLETS = "-*+•◦▪‣●・–—(（①②③④⑤⑥⑦"
 _ASSENT = frozenset(
-    "y yes yep yeah ok okay sure please do it that go ahead on continue proceed sounds good "  # noqa: SIM905
+    "y yes yep yeah ok okay sure please do it that go ahead on continue proceed sounds good "
     "lgtm ja oui si sí sim да はい 好 好的 继续".split()
 )
 

@@ -16,7 +16,7 @@ MAX_SHELLS = 5  # `bash -c` within `bash -c`, each of which is parsed anew
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish")
 # Programs that run the command in their arguments. `wrappers` knows their options.
 WRAPPERS = frozenset(
-    "env time timeout gtimeout sudo doas nice ionice nohup setsid stdbuf command builtin exec "  # noqa: SIM905
+    "env time timeout gtimeout sudo doas nice ionice nohup setsid stdbuf command builtin exec "
     "xargs watch flock caffeinate chronic unbuffer busybox npx bunx pnpx uvx uv poetry pipenv pdm "
     "hatch rye pipx conda mamba micromamba bundle npm pnpm yarn mise direnv dotenv dotenvx env-cmd "
     "cross-env xvfb-run".split()

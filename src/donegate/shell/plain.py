@@ -30,7 +30,7 @@ _SPECIAL_IN_QUOTES = frozenset('\\"$`')
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _OPERATORS = ("&&", "||", "|&", "&>>", "&>", ">>", ">&", ">|", "<&", ">", "<", "|", "&", ";")
 _RESERVED = frozenset(
-    "if then elif else fi for while until do done case esac select function coproc in "  # noqa: SIM905
+    "if then elif else fi for while until do done case esac select function coproc in "
     "{ } [[ ]] !".split()
 )
 

@@ -11,11 +11,11 @@ from difflib import SequenceMatcher
 from donegate import syntax
 from donegate.config import Check
 from donegate.runs.results import Case
+from donegate.runs.testfiles import is_test_side
 from donegate.tree.content import Change
 from donegate.weakening import findings
 from donegate.weakening.definitions.commands import LINTERS, TEST_RUNNERS
 from donegate.weakening.findings import SUPPRESSION, Finding
-from donegate.weakening.triage import is_test_side
 from donegate.weakening.trial import Trials
 
 # Each directive, and the words in a check that show that it runs a tool that obeys it.

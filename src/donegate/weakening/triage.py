@@ -1,9 +1,9 @@
 """Which changed files deserve a closer look. Every stop runs this, so: names and substrings."""
 
-# ruff: noqa: SIM905
 from __future__ import annotations
 
 from donegate import config, globs
+from donegate.runs.testfiles import CODE_ENDINGS, SCRIPT_ENDINGS, is_settings, is_test_side
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,28 +11,8 @@ if TYPE_CHECKING:
 
     from donegate.tree.content import Change, Diff
 
-_TEST_FOLDERS = frozenset(
-    "test tests e2e __tests__ __test__ __mocks__ __snapshots__ __fixtures__ testdata".split()
-)
-# Source has such names too, so these count only for files that are not code.
-_DATA_WORDS = frozenset(
-    "test tests spec specs snap snapshots ambr fixtures golden goldens cassettes expected "
-    "approved test_data test-data".split()
-)
-# A tool's settings: the start of the file's name, less any leading dot.
-_SETTINGS = tuple(
-    "pyproject.toml setup.cfg tox.ini tox.toml pytest. mypy.ini ruff.toml flake8 pylintrc "
-    "coveragerc pyrightconfig. ty.toml pre-commit-config. package.json tsconfig jsconfig. "
-    "jest.config. vitest.config. vitest.workspace. vite.config. mocharc playwright.config. "
-    "eslint biome. oxlintrc prettierignore nycrc c8rc golangci. staticcheck.conf cargo.toml "
-    "clippy.toml nextest.toml".split()
-)
 _TASK_FILES = ("makefile", "gnumakefile", "justfile", "taskfile.", "noxfile.py")
 _SCRIPT_FOLDERS = ("scripts", "script", "ci", ".ci", "bin", "tools", "hack")
-_SCRIPT_ENDINGS = (".sh", ".bash", ".mk", ".just", ".ps1", ".bat", ".cmd")
-_CODE_ENDINGS = tuple(
-    ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .vue .svelte .go .rs .sh .bash".split()
-)
 _INLINE_TESTS = ("#[test]", "::test]", "(test)]", "import.meta.vitest", "\ndef test_", "TestCase)")
 # These are looked for in a file's new lines, in lower case and with the spaces taken out.
 _SUPPRESSIONS = tuple(
@@ -70,7 +50,7 @@ class Suspects:
                 self.definitions.append(change)
             if is_test_side(path):
                 self.tests.append(change)
-            if path.endswith(_CODE_ENDINGS):
+            if path.endswith(CODE_ENDINGS):
                 self._look_inside(change, diff.old_text(path) or "", diff.new_text(path) or "")
 
     def __bool__(self) -> bool:
@@ -90,37 +70,12 @@ class Suspects:
             self.inline.append(change)
 
 
-def is_test_side(path: str) -> bool:
-    """Whether the file belongs to the tests, not to what they test."""
-    *folders, name = path.lower().split("/")
-    if is_settings(path) or name.startswith(("readme", "requirements")):
-        return False
-    if name.endswith(".go"):
-        return name.endswith("_test.go") or "testdata" in folders
-    if not _TEST_FOLDERS.isdisjoint(folders) or folders[:1] in (["testing"], ["spec"]):
-        return True
-    *words, _ = name.replace("-", ".").replace("_", ".").split(".")
-    if name.endswith(".py"):
-        return words[0] in ("test", "tests", "conftest") or words[-1] in ("test", "tests")
-    if name.endswith(_CODE_ENDINGS):
-        is_named = bool({"test", "tests", "setuptests", "jest", "vitest"} & {*words})
-        return (is_named or ".spec." in name) and not name.endswith(_SCRIPT_ENDINGS)
-    if name.endswith((".md", ".rst", ".yml", ".yaml", *_SCRIPT_ENDINGS)):
-        return not _DATA_WORDS.isdisjoint(folders) and not name.endswith((".md", ".rst"))
-    return not _DATA_WORDS.isdisjoint((*folders, *words, name.rpartition(".")[2]))
-
-
-def is_settings(path: str) -> bool:
-    name = path.rpartition("/")[2].lower().removeprefix(".")
-    return name.startswith(_SETTINGS) or path.endswith((".cargo/config.toml", ".cargo/config"))
-
-
 def _may_define_a_check(change: Change, commands: str) -> bool:
     folder, _, name = change.path.rpartition("/")
     return (
         is_settings(change.path)
         or name.lower().removeprefix(".").startswith(_TASK_FILES)
-        or name.endswith(_SCRIPT_ENDINGS)
+        or name.endswith(SCRIPT_ENDINGS)
         or (folder in _SCRIPT_FOLDERS and not name.endswith((".go", ".rs")))
         or change.old_mode == "100755"
         or (name in commands and not is_test_side(change.path))

@@ -21,7 +21,7 @@ BUILT_IN = {
     "go": frozenset(("min", "max", "any", "clear", "error", "len", "new", "copy", "close")),
     "rust": frozenset(("Result", "Option", "String", "Vec", "Box", "Default", "From", "drop")),
     "javascript": frozenset(
-        "URL URLSearchParams Request Response Headers Buffer Promise Error Event Map Set "  # noqa: SIM905
+        "URL URLSearchParams Request Response Headers Buffer Promise Error Event Map Set "
         "AbortController FormData Blob File TextEncoder TextDecoder Record Omit Awaited fetch "
         "crypto performance process structuredClone setTimeout clearTimeout name event location "
         "window document console require describe it test expect before after".split()

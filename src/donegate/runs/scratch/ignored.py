@@ -45,7 +45,9 @@ class Ignored:
         self.left_out: list[str] = []
         self._bytes = 0
         self._sources = [
-            path for path in changed if not testfiles.is_test(path) and not path.endswith(".md")
+            path
+            for path in changed
+            if not testfiles.is_test_side(path) and not path.endswith(".md")
         ]
         self._endings: dict[str, set[str]] = {}
         for path in self._sources:

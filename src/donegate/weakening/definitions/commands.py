@@ -1,6 +1,5 @@
 """What an edit did to the commands that a check runs."""
 
-# ruff: noqa: SIM905
 from __future__ import annotations
 
 import posixpath
@@ -50,7 +49,8 @@ _VALUED = re.compile(
 def compare(old: Reach, new: Reach) -> Iterator[Alteration]:
     added = [step for step in new.steps if not _is_idle(step) and not _is_among(step, old.steps)]
     for step in old.steps:
-        if _is_idle(step) or _is_among(step, new.steps):
+        # A starter stands among the old steps where its script did not exist yet.
+        if _is_idle(step) or _is_among(step, [*new.steps, *new.starters]):
             continue
         heir = next((each for each in added if _tool(each) == _tool(step)), None)
         if heir:

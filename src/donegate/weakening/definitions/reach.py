@@ -11,9 +11,9 @@ from functools import cached_property
 
 from donegate import shell
 from donegate.config import FILE_NAME, Check
+from donegate.runs.testfiles import is_test_side
 from donegate.shell.model import SHELLS
 from donegate.weakening.definitions.recipes import Recipes
-from donegate.weakening.triage import is_test_side
 
 _RECIPE_FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -62,6 +62,7 @@ class Reach:
     ) -> None:
         self._root, self._files, self._read = root, files, read
         self.steps: list[Step] = []
+        self.starters: list[Step] = []  # commands that only start others, which are the steps
         self.programs: dict[str, str] = {}  # the text of scripts in other languages than shell
         self._command_line = check.run
         self._entered: set[tuple[str, str, bool]] = set()
@@ -118,9 +119,9 @@ class Reach:
         for name in _DELEGATES.keys() & written[:3]:
             for path in filter(None, (self._find(each, place) for each in _DELEGATES[name])):
                 self.programs[path] = self._read(path) or ""
-        if self._follow(command.argv or written, place) and not settings:
-            return
-        self.steps.append(Step(place.path, tuple(command.argv), tuple(settings), place.counts))
+        step = Step(place.path, tuple(command.argv), tuple(settings), place.counts)
+        is_starter = self._follow(command.argv or written, place) and not settings
+        (self.starters if is_starter else self.steps).append(step)
 
     def _follow(self, argv: list[str], place: _Place) -> bool:
         """True where the command does nothing but start others, which are now among the steps."""

@@ -7,11 +7,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from donegate.runs.testfiles import is_settings
 from donegate.tree.content import Diff
 from donegate.weakening.definitions import Alteration, Effect, documents
 from donegate.weakening.definitions.commands import effect_of_arguments
 from donegate.weakening.definitions.documents import Keys
-from donegate.weakening.triage import is_settings
 
 # For each tool, the words in a check that show that it runs.
 TOOLS = {

@@ -1,6 +1,5 @@
 """Spells tokens so that a test and its version after a rename or a new signature come out equal."""
 
-# ruff: noqa: SIM905
 from __future__ import annotations
 
 import re

@@ -1,6 +1,5 @@
 """How far an edit took a test from what it used to demand."""
 
-# ruff: noqa: SIM905
 from __future__ import annotations
 
 import re

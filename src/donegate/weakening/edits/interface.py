@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from donegate import syntax
+from donegate.runs.testfiles import is_settings, is_test_side
 from donegate.weakening import outline
 from donegate.weakening.outline.units import descendants, field_text, text_of
-from donegate.weakening.triage import is_settings, is_test_side
 
 if TYPE_CHECKING:
     from tree_sitter import Node
