@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 import samples
 import torch
+from patches import Page
 from torch import Tensor, nn
 from torch.nn import functional
 
-BATCH, REPLAYED, POOL = 32, 6, 3000
+BATCH, REPLAYED, POOL = 32, 5, 2000
 
 
 def layer(
@@ -57,15 +58,17 @@ def losses(guess: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         functional.binary_cross_entropy_with_logits(guess[:, :3], truth, reduction="none") * known
     )
     overlap, hit = errors[:, 0].flatten(1), truth[:, 0].flatten(1)
-    # One wrong cell flags a whole page, so each patch's worst false alarms weigh extra.
-    alarms = overlap.topk(2).values.mean(1) * (labels[:, 0] == 0).flatten(1).all(1)
-    misses = (overlap * hit).sum(1) / hit.sum(1).clamp(min=3)
-    text = labels[:, 2] == 1
-    size = ((guess[:, 3] - labels[:, 3]).abs() * text).mean()
-    total = 4 * overlap.mean() + 0.7 * alarms.mean() + 0.5 * misses.mean()
-    return total + 0.5 * errors[:, 1:].mean() + 0.2 * size, torch.maximum(
-        alarms, misses / 3
-    ).detach()
+    # One wrong cell flags a whole page, so a clean patch's worst false alarms weigh extra.
+    alarms = overlap.topk(3).values.mean(1) * (labels[:, 0] == 0).flatten(1).all(1)
+    # An overlap need only be found at its plainest cells, and one that hardly shows, not at all:
+    # chasing those teaches the net to guess.
+    plainest = (overlap + 1e4 * (1 - hit)).topk(3, largest=False).values.mean(1)
+    misses = 2 * torch.log1p(plainest / 2) * (hit.sum(1) >= 3)
+    cells = torch.where(hit > 0, 2 * torch.log1p(overlap / 2), overlap).mean()
+    size = ((guess[:, 3] - labels[:, 3]).abs() * (labels[:, 2] == 1)).mean()
+    total = 4 * cells + 1.5 * alarms.mean() + 0.6 * misses.mean()
+    total += 0.3 * errors[:, 1:].mean() + 0.1 * size
+    return total, torch.maximum(alarms, misses.clamp(max=1) / 4).detach()
 
 
 class Muon(torch.optim.Optimizer):
@@ -105,7 +108,7 @@ def export(net: Net, file: Path) -> None:
     torch.save(net.state_dict(), file.with_suffix(".pt"))
 
 
-def train(net: Net, pages: list[samples.Page], args: argparse.Namespace) -> None:
+def train(net: Net, pages: list[Page], args: argparse.Namespace) -> None:
     rng = random.Random(args.seed)
     kernels = [p for name, p in net.named_parameters() if p.ndim == 4 and "head" not in name]
     others = [p for name, p in net.named_parameters() if p.ndim < 4 or "head" in name]
@@ -123,7 +126,7 @@ def train(net: Net, pages: list[samples.Page], args: argparse.Namespace) -> None
         loss, mistakes = losses(guess.float(), labels)
         loss.backward()
         done = max(step / args.steps, (time.monotonic() - started) / (60 * args.minutes))
-        pace = max(0, min(step / 50, 1, 1.4 * (1.005 - done)))
+        pace = max(0, min(step / 50, 1.005 - done))
         for optimizer in optimizers:
             optimizer.param_groups[0]["lr"] = pace * optimizer.defaults["lr"]
             optimizer.step()
@@ -146,7 +149,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="the .onnx file to write; weights go beside it")
     parser.add_argument("--steps", type=int, default=20000)
     parser.add_argument("--minutes", type=float, default=1e9, help="end by then, in fewer steps")
-    parser.add_argument("--rate", type=float, default=0.01)
+    parser.add_argument("--rate", type=float, default=0.007)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="the .pt weights to go on from")
     args = parser.parse_args()
@@ -155,7 +158,7 @@ def main() -> None:
     net = Net()
     if args.start:
         net.load_state_dict(torch.load(args.start))
-    pages = [samples.Page(file.with_suffix(".npy")) for file in sorted(args.pages.glob("*.lines"))]
+    pages = [Page(file.with_suffix(".npy")) for file in sorted(args.pages.glob("*.lines"))]
     train(net.to(memory_format=torch.channels_last), pages, args)
 
 

@@ -85,6 +85,31 @@ def test_text_that_cannot_be_read_is_no_evidence(show, style):
     assert scan_page(page).verdict == "unreadable"
 
 
+@pytest.mark.parametrize(
+    ("style", "verdict"),
+    [
+        ("letter-spacing: -.3em", "overlap"),
+        ("word-spacing: -1.2em", "overlap"),
+        ("letter-spacing: -.06em", "clean"),
+        ("margin-top: -48px; -webkit-text-fill-color: red", "overlap"),
+        ("margin-top: -48px; text-shadow: 0 0 3px #08f", "overlap"),
+        ("margin-top: -48px; background: #fffffff0; position: relative", "clean"),
+        ("line-height: .85; width: 12em; font-size: 50px", "clean"),
+    ],
+)
+def test_styles_near_the_line(show, style, verdict):
+    extra = f"<p style='{style}'>Jumping dogs happily glide by the old lighthouse"
+    assert scan_page(show(notice(extra=extra))).verdict == verdict
+
+
+def test_a_strict_content_security_policy_does_not_blind_the_scan(show):
+    policy = """<meta http-equiv=Content-Security-Policy content="default-src 'none'">"""
+    page = show(f"<head>{policy}</head><p>The first boat sails at six.<p id=b>Return tickets")
+    page.evaluate("b.style.marginTop = '-33px'")
+    assert scan_page(page).verdict == "overlap"
+    page.goto("about:blank")  # the policy would outlive this content
+
+
 def test_many_overlaps_make_few_flags_and_none_is_dropped():
     spots = [findings.Spot(findings.Box(0, 100 * row, 50, 10), 14) for row in range(30)]
     groups = findings.group(spots)

@@ -20,7 +20,8 @@ def require(*modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
         raise GateError(
             f"pages and screenshots need the visual extra ({', '.join(missing)} not found); "
-            'in your clone of donegate, run: pip install ".[visual]"'
+            'in your clone of donegate, run: pip install ".[visual]" '
+            '(or, if you installed it with uv: uv tool install ".[visual]")'
         )
 
 

@@ -12,11 +12,12 @@ from donegate import state
 from donegate.visual import findings, net
 from donegate.visual.findings import Box, Overlap, Scan, Spot
 
-# The net knows overlaps in fonts of 9 to 44 pixels. Halving brings larger ones into that range,
+# The net knows overlaps in fonts of 9 to 34 pixels. Halving brings larger ones into that range,
 # so neither the pixel ratio nor the size of the headings need be known.
-_SHRINKS = (1, 2, 4)
-_SMALLEST_WHEN_SHRUNK = 11
-_LIKELY, _SURE, _SUPPORT = 0.5, 0.9, 3.0
+# Each scale leaves to the one before it the fonts that it would see worse.
+_SMALLEST_FONT = {1: 0, 2: 11, 4: 16}
+_SUSPECT = 0.5  # a probability
+_CONFIRMED = 1.0  # log odds
 _PLENTY_OF_CHARACTERS = 60
 
 
@@ -27,13 +28,14 @@ def scan(image: Image.Image) -> Scan:
     legible = characters >= _PLENTY_OF_CHARACTERS or characters >= max(
         findings.ENOUGH_CHARACTERS, _count(cells.text, cells.size) / 4
     )
-    spots = list(_spots(cells, 1))
-    small = image
-    for shrink in _SHRINKS[1:] if legible else ():
+    if not legible:
+        return Scan([], characters, False, image)
+    spots, small = list(_spots(image, cells, 1)), image
+    for shrink in (2, 4):
         small = small.reduce(2)
-        spots += _spots(net.read(small), shrink)
-    flags = [_describe(image, group) for group in findings.group(spots)] if legible else []
-    return Scan(flags, characters, legible, image)
+        spots += _spots(small, net.read(small), shrink)
+    flags = [_describe(image, group) for group in findings.group(spots)]
+    return Scan(flags, characters, True, image)
 
 
 def _count(chance: NDArray[np.float32], size: NDArray[np.float32]) -> int:
@@ -41,12 +43,13 @@ def _count(chance: NDArray[np.float32], size: NDArray[np.float32]) -> int:
     return int((net.CELL**2 / (0.5 * size[chance > 0.7] ** 2)).sum())
 
 
-def _spots(cells: net.Cells, shrink: int) -> Iterator[Spot]:
-    for rows, columns in _clusters(cells.overlap > _LIKELY):
-        chances, size = cells.overlap[rows, columns], float(np.median(cells.size[rows, columns]))
-        if shrink > 1 and size < _SMALLEST_WHEN_SHRUNK:
+def _spots(image: Image.Image, cells: net.Cells, shrink: int) -> Iterator[Spot]:
+    for rows, columns in _clusters(cells.overlap > _SUSPECT):
+        size = float(np.median(cells.size[rows, columns]))
+        if len(rows) < 2 or size < _SMALLEST_FONT[shrink]:
             continue
-        if chances.max() >= _SURE and chances.sum() >= _SUPPORT:
+        peak = cells.overlap[rows, columns].argmax()
+        if net.second_look(image, rows[peak], columns[peak]) >= _CONFIRMED:
             edges = min(columns), min(rows), max(columns) + 1, max(rows) + 1
             yield Spot(Box.between(*(net.CELL * shrink * edge for edge in edges)), size * shrink)
 

@@ -50,12 +50,15 @@ def screenshot(file: str, crops_folder: str, timeout: float = 120) -> Evidence:
 def from_report(report_file: str, crops_folder: str) -> dict[str, Evidence]:
     """What `page` and `scan` found, by screenshot path, or else by "TARGET WIDTHxHEIGHT"."""
     found: dict[str, Evidence] = {}
+    seen_live = set()
     for entry in state.entries(report_file):
         if entry["verdict"] == FAILED:
             continue
         key = entry["screenshot"] or f"{entry['target']} {entry['viewport']}"
         earlier = found.get(key)
-        if earlier and entry["method"] == "image":
+        if entry["method"] == "page":
+            seen_live.add(key)
+        elif key in seen_live:
             continue  # the page that was just shot knows better, and one cause is one flag
         # A later run under the same name must not wipe out what an earlier one saw.
         flags = (earlier.flags if earlier else []) + _flags(entry, crops_folder)

@@ -134,7 +134,7 @@ def _confirm(
 
 def _is_effect(one: _Line, other: _Line, first: ink.Mask, second: ink.Mask) -> bool:
     """Whether this is one text drawn twice in one place, for an outline, shadow or fill."""
-    if abs(one.size - other.size) > 1:
+    if one is other or abs(one.size - other.size) > 1:  # a crushed line is paired with itself
         return False
     if one.text == other.text and ink.offset(first, second) <= max(1, 0.1 * one.size):
         return True
@@ -149,7 +149,8 @@ def _describe(url: str, spots: list[Spot]) -> Overlap:
     # A dev server's port, and a query, may differ from run to run.
     fingerprint = state.digest("overlap", urlsplit(url).path, texts)
     box = Box.around(spot.box for spot in spots)
-    return Overlap(box, f'"{one}" and "{other}" are drawn over each other{more}', fingerprint)
+    what = "itself" if one == other else f'"{other}"'
+    return Overlap(box, f'"{one}" overlaps {what}{more}', fingerprint)
 
 
 def _scan_picture(image: Image.Image, box: Box) -> Scan:

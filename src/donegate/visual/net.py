@@ -12,9 +12,13 @@ import onnxruntime
 from numpy.typing import NDArray
 from PIL import Image
 
+from donegate.visual.findings import Box
+
 CELL = 8  # pixels on the side of what one answer covers
 _TILE_WIDTH, _TILE_HEIGHT = 1440, 800  # bounds the memory
 _MARGIN = 48  # as far as a cell can see
+# For a second look: pixels to move right and down, and whether to swap light and dark.
+_VIEWS = ((0, 0, 1), (3, -3, 0), (-3, 2, 1), (-2, -1, 0), (1, 3, 0), (2, -2, 1))
 
 
 class Cells(NamedTuple):
@@ -37,6 +41,11 @@ def _session() -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
+def _run(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    answers: NDArray[np.float32] = _session().run(None, {"picture": pixels[None]})[0][0]
+    return answers
+
+
 def read(image: Image.Image) -> Cells:
     rows, columns = -(-image.height // CELL), -(-image.width // CELL)
     answers = np.zeros((4, rows, columns), np.float32)
@@ -50,10 +59,25 @@ def read(image: Image.Image) -> Cells:
                 continue
             padding = (0, -tile.height % CELL), (0, -tile.width % CELL), (0, 0)
             pixels = np.pad(np.asarray(tile), padding, "edge")
-            found = _session().run(None, {"picture": pixels[None]})[0][0]
+            found = _run(pixels)
             place = answers[:, top // CELL :, left // CELL :]
             place = place[:, : _TILE_HEIGHT // CELL, : _TILE_WIDTH // CELL]
             found = found[:, (top - y) // CELL :, (left - x) // CELL :]
             place[:] = found[:, : place.shape[1], : place.shape[2]]
     overlap, legible, text = (1 + np.tanh(answers[:3] / 2)) / 2
     return Cells(overlap, legible, text, np.exp2(answers[3].clip(2, 8)))
+
+
+def second_look(image: Image.Image, row: int, column: int) -> float:
+    """The log odds of an overlap near a cell, over several views.
+
+    A false alarm hangs on how the strokes fall on the cells. A real overlap shows in every view.
+    """
+    wanted = Box(column * CELL, row * CELL, CELL, CELL).grown(10 * CELL + 4, 5 * CELL + 4)
+    inside = wanted.within(Box(0, 0, *image.size))
+    left, top, right, bottom = (abs(a - b) for a, b in zip(wanted.edges, inside.edges, strict=True))
+    padding = (top, bottom), (left, right), (0, 0)
+    pixels = np.pad(np.asarray(image.crop(inside.edges)), padding, "edge")
+    views = (pixels[4 + y : y - 4, 4 + x : x - 4] ^ 255 * swap for x, y, swap in _VIEWS)
+    odds = np.mean([_run(view)[0, 3:-3, 3:-3] for view in views], axis=0)
+    return float(np.sort(odds, axis=None)[-4:].mean())

@@ -43,7 +43,10 @@ fullPage => {
     place.bottom -= Math.max(0, spare * 0.4);
     const visible = common(place, frame.view);
     if (exceeds(visible, 2, 2) && !ICON_FONT.test(style.fontFamily))
-      lines.push({characters: line.text.trim().length, ...line, ...visible, size});
+      lines.push({
+        characters: line.text.trim().length, ...line, ...visible, size,
+        isCrushed: isCrushed(line.text, style),
+      });
   }
 
   function addText(node, frame) {
@@ -64,6 +67,13 @@ fullPage => {
     const characters = node.data.replace(/\s+/g, ' ').trim().length / rects.length;
     rects.forEach((rect, index) =>
       add({...switches, index, text: node.data, characters}, rect, style, frame));
+  }
+
+  // Spacing so far below zero that a line's letters or words run into each other.
+  function isCrushed(text, style) {
+    const ems = name => parseFloat(style[name]) / parseFloat(style.fontSize);
+    return (ems('letterSpacing') <= -0.2 && /[\p{L}\p{N}]{3}/u.test(text))
+      || (ems('wordSpacing') <= -0.75 && /\S\s+\S/.test(text));
   }
 
   // Fields and generated content have no ranges. A box that is too large does no harm,
@@ -157,6 +167,7 @@ fullPage => {
       for (line.group = 0; taken.has(line.group); line.group++);
       if (line.group >= MOST_GROUPS) continue;
       open.push(line);
+      if (line.isCrushed) pairs.push([line, line]);
       pairs.push(...met.map(other => [other, line]));
     }
     for (const line of new Set(pairs.flat())) {
