@@ -48,7 +48,7 @@ def test_a_sliver_is_unreadable(size):
 
 def test_an_overlap_on_the_seam_of_two_tiles_is_one_flag(shoot):
     seam = net._TILE_HEIGHT * 2
-    (flag,) = bare.scan(shoot(notice(gap=-48, above=seam - 125), full_page=True)).flags
+    (flag,) = bare.scan(shoot(notice(gap=-48, above=seam - 139), full_page=True)).flags
     assert flag.box.y < seam < flag.box.y + flag.box.height
 
 

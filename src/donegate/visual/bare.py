@@ -16,8 +16,8 @@ from donegate.visual.findings import Box, Overlap, Scan, Spot
 # so neither the pixel ratio nor the size of the headings need be known.
 # Each scale leaves to the one before it the fonts that it would see worse.
 _SMALLEST_FONT = {1: 0, 2: 11, 4: 16}
-_SUSPECT = 0.5  # a probability
-_CONFIRMED = 1.0  # log odds
+_SUSPECT = 0.15  # a probability
+_CONFIRMED = 0.3  # log odds
 _PLENTY_OF_CHARACTERS = 60
 
 
