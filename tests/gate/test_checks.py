@@ -256,6 +256,7 @@ def test_outputs_with_new_names_cost_one_more_run_only_once(desk):
 
 
 def test_a_script_that_is_new_since_the_base_was_not_loosened(desk):
-    desk.start(check("make -s test"), prompt=None)
-    desk.repo.write("Makefile", "test:\n\tgrep good value\n")
+    desk.start(check("npm run test"), prompt=None)
+    desk.repo.write("package.json", '{"scripts": {"test": "node --test"}}')
+    desk.repo.write("a.test.js", 'require("node:test")("a", () => {})')
     assert verify(desk.repo)["outcome"] == "verified"

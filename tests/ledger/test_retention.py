@@ -116,6 +116,7 @@ def test_a_running_request_keeps_its_base_whatever_the_limits(repo):
 
 
 def test_a_quiet_session_keeps_its_last_base_until_it_expires(repo):
+    snapshot.take(repo.root)  # the kept index holds on to its own tree
     repo.write("draft.txt", "first request")
     _, first = begin(repo)
     repo.write("draft.txt", "interrupted request")

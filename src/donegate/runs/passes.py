@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from donegate import globs, process, state
+from donegate.tree import git, location
 from donegate.tree.snapshot import Snapshot
 
 TYPE_CHECKING = False
@@ -74,13 +75,17 @@ class Keys:
 
 
 def is_input(check: Check, change: Change) -> bool:
-    if not check.paths or change.opaque:
+    return change.opaque or _is_input_path(check, change.path)
+
+
+def _is_input_path(check: Check, path: str) -> bool:
+    if not check.paths:
         return True
     only_exclusions = all(pattern.startswith("!") for pattern in check.paths)
     patterns = ["**", *check.paths] if only_exclusions else check.paths
     # In a workspace, `src/**` may well be meant from the check's own folder.
-    inside = os.path.relpath(change.path, check.cwd).replace(os.sep, "/")
-    return globs.path_matches(patterns, change.path) or (
+    inside = os.path.relpath(path, check.cwd).replace(os.sep, "/")
+    return globs.path_matches(patterns, path) or (
         not only_exclusions and not inside.startswith("..") and globs.path_matches(patterns, inside)
     )
 
@@ -101,12 +106,13 @@ def fingerprint(root: str, check: Check) -> str:
     search = [each for each in dict.fromkeys(os.get_exec_path()) if "/plugins/" not in each]
     programs, files = _named_by(root, check)
     found = [process.which(program) for program in programs if "/" not in program]
-    scripts = [os.path.join(folder, os.path.expanduser(name)) for name in files]
+    named = [os.path.join(folder, os.path.expanduser(name)) for name in files]
+    named += (os.path.join(at, name) for at in (root, folder) for name in _RUNNER_SETTINGS)
     return state.digest(
         variables,
         search,
         [(path, state.signature(path)) for path in found if path],
-        [state.digest_bytes(state.read(path)) for path in scripts if os.path.isfile(path)],
+        [state.digest_bytes(state.read(file)) for file in _not_among_inputs(root, check, named)],
         [list(_ignored_inputs(place)) for place in dict.fromkeys((root, folder))],
         [_packages(prefix) for prefix in _python_prefixes(root, folder, env)],
     )
@@ -129,12 +135,36 @@ def _named_by(root: str, check: Check) -> tuple[list[str], list[str]]:
     return notes.saved["programs"], notes.saved["files"]
 
 
+def _not_among_inputs(root: str, check: Check, files: list[str]) -> list[str]:
+    """The others count through the snapshot, so that a pass on the base is still found."""
+    present = dict.fromkeys(os.path.realpath(file) for file in files if os.path.isfile(file))
+    inside = {
+        file: os.path.relpath(file, root).replace(os.sep, "/")
+        for file in present
+        if file.startswith(root + os.sep)
+    }
+    paths = [path for path in inside.values() if _is_input_path(check, path)]
+    seen = set(paths).difference(_ignored(root, check, paths) if paths else ())
+    return [file for file in present if inside.get(file) not in seen]
+
+
+def _ignored(root: str, check: Check, paths: list[str]) -> list[str]:
+    """Git is asked again only when a file with rules for these paths has changed."""
+    folders = {"/".join(p.split("/")[:n]) for p in paths for n in range(p.count("/") + 1)}
+    rules = [os.path.join(root, folder, ".gitignore") for folder in sorted(folders)]
+    rules.append(os.path.join(location.common_folder(root), "info", "exclude"))
+    notes, asked = Notes(root, check), state.digest(paths, list(map(state.signature, rules)))
+    if notes.saved.get("asked") != asked:
+        flags = ("--no-index", "-z", "--stdin")
+        found = git.run(root, "check-ignore", *flags, stdin=git.join_paths(paths), ok=(0, 1))
+        notes.keep(asked=asked, ignored=git.split_paths(found))
+    return list(notes.saved["ignored"])
+
+
 def _ignored_inputs(folder: str) -> Iterator[object]:
     for name in sorted(_listing(folder)):
         if name.startswith(".env") and os.path.isfile(file := os.path.join(folder, name)):
             yield name, state.signature(file)
-        elif name in _RUNNER_SETTINGS and os.path.isfile(file := os.path.join(folder, name)):
-            yield name, state.digest_bytes(state.read(file))
     yield [state.signature(os.path.join(folder, name)) for name in _INSTALLED]
 
 
