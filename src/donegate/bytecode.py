@@ -29,10 +29,13 @@ class Bundle:
         # For each module: its source within the package, that file's stamp, and where its code is.
         self._contents: dict[str, tuple[str, tuple[int, int], int, int]] = {}
         self._missed = False
+        if sys.platform == "win32":  # no pread, and an open file cannot be replaced
+            return
         try:
-            self._stream = open(_FILE, "rb", 0)  # noqa: SIM115 (modules are read as they are needed)
-            self._start = _HEADER + int.from_bytes(self._stream.read(_HEADER))
-            self._contents = dict(marshal.loads(self._stream.read(min(self._start, 2**20))))
+            self._descriptor = os.open(_FILE, os.O_RDONLY)  # modules are read as they are needed
+            self._start = _HEADER + int.from_bytes(os.pread(self._descriptor, _HEADER, 0))
+            table = os.pread(self._descriptor, min(self._start, 2**20), _HEADER)
+            self._contents = dict(marshal.loads(table))
         except (OSError, EOFError, ValueError, TypeError):
             pass
 
@@ -54,15 +57,15 @@ class Bundle:
             source, stamp, at, size = self._contents[name]
             if _stamp(_PACKAGE + source) != stamp:
                 return b""
-            self._stream.seek(self._start + at)
-            code = self._stream.read(size)
+            code = os.pread(self._descriptor, size, self._start + at)  # forks share a position
         except (KeyError, OSError):
             return b""
         return code if len(code) == size else b""
 
     def update(self) -> None:
         """Add the modules that this run had to load the slow way."""
-        if not (self._missed and os.access(os.path.dirname(_FILE), os.W_OK)):
+        wanted = self._missed and sys.platform != "win32"
+        if not (wanted and os.access(os.path.dirname(_FILE), os.W_OK)):
             return
         kept = {name: (*entry[:2], self._code(name)) for name, entry in self._contents.items()}
         for name, module in list(sys.modules.items()):

@@ -66,10 +66,14 @@ def environment() -> dict[str, str]:
     }
 
 
+def search_folders(search_path: str | None = None) -> list[str]:
+    return (search_path or os.environ.get("PATH", os.defpath)).split(os.pathsep)
+
+
 def which(program: str, search_path: str | None = None) -> str | None:
     """`shutil.which`, whose import would take a tenth of a stop."""
     endings = os.environ.get("PATHEXT", "").split(";") if sys.platform == "win32" else [""]
-    for folder in os.get_exec_path(None if search_path is None else {"PATH": search_path}):
+    for folder in search_folders(search_path):
         for ending in endings:
             file = os.path.join(folder, program + ending)
             if os.path.isfile(file) and os.access(file, os.X_OK):

@@ -31,11 +31,11 @@ def home() -> str:
         platform_folder = "~/Library/Application Support"
     else:
         platform_folder = os.environ.get("XDG_STATE_HOME") or "~/.local/state"
-    return os.path.join(os.path.expanduser(platform_folder), "donegate")
+    return f"{os.path.expanduser(platform_folder)}{os.sep}donegate"
 
 
 def path(*parts: str) -> str:
-    return os.path.join(home(), *parts)
+    return os.sep.join((home(), *parts))
 
 
 def checkout_path(root: str, *parts: str) -> str:
@@ -109,8 +109,9 @@ def remove(file: str) -> None:
 def read(file: str, offset: int = 0) -> bytes:
     """A missing file reads as empty."""
     try:
-        with open(file, "rb") as stream:
-            stream.seek(offset)
+        with open(file, "rb", 0) as stream:
+            if offset:
+                stream.seek(offset)
             return stream.read()
     except (FileNotFoundError, NotADirectoryError):
         return b""

@@ -124,6 +124,8 @@ TABLES: dict[str, type[Record]] = {
     "retention": Retention,
 }
 
+_parsed: dict[bytes, dict[str, Any]] = {}  # one hook asks several times
+
 
 def build(tables: dict[str, Any]) -> Config:
     """A config from what `parse.tables` has validated."""
@@ -139,15 +141,16 @@ def build(tables: dict[str, Any]) -> Config:
 def read_tables(root: str) -> dict[str, Any] | None:
     """The validated content of the file on disk, or None if there is none. Raises ConfigError."""
     try:
-        with open(os.path.join(root, FILE_NAME), "rb") as stream:
+        with open(os.path.join(root, FILE_NAME), "rb", 0) as stream:
             data = stream.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise ConfigError(f"{FILE_NAME} cannot be read: {error.strerror}") from error
     # Importing tomllib costs more than the rest of a tool hook.
-    cache = state.checkout_path(root, "config.json")
-    key = state.digest(data, Config.fields, Check.fields)
+    if data in _parsed:
+        return _parsed[data]
+    cache, key = state.checkout_path(root, "config.json"), state.digest_bytes(data)
     cached: dict[str, dict[str, Any]] = state.load(cache)
     if key not in cached:
         from donegate.config import parse
@@ -157,7 +160,7 @@ def read_tables(root: str) -> dict[str, Any] | None:
             state.save(cache, cached)
         except OSError:
             pass
-    return cached[key]
+    return _parsed.setdefault(data, cached[key])
 
 
 def load(root: str) -> Config:

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
     from donegate.session.request import Request
 
 
+def _load_the_judge() -> None:
+    for module in ("gate.judge", "masking", "checks.schedule", "weakening", "impact"):
+        __import__(f"donegate.{module}")
+
+
 class Hearing:
     def __init__(self, event: Event, request: Request, root: str | None, started: float) -> None:
         self.event, self.request, self.root, self.started = event, request, root, started
@@ -79,8 +84,10 @@ class Hearing:
             self._judge(root, with_claims, insist, slow)
 
     def _judge(self, root: str, with_claims: bool, insist: bool, slow: bool) -> None:
-        from donegate.gate import judge, scope
+        from donegate.gate import scope
+        from donegate.tree import git
 
+        git.idle_work[:] = [_load_the_judge]
         self._deadline(slow)
         found = scope.of_request(
             self.event, self.request, root, with_claims=with_claims, insist=insist
@@ -89,6 +96,8 @@ class Hearing:
             self._skip(found.reason)
             self.notice, self.declined = found.notice, bool(found.notice and self.event.host.wiring)
             return
+        from donegate.gate import judge
+
         self.settings = found.settings
         whole = self.event.kind == "stop"
         unanswered = self.memory.unanswered(root) if whole else []

@@ -103,7 +103,7 @@ def fingerprint(root: str, check: Check) -> str:
     )
     folder = os.path.normpath(os.path.join(root, check.cwd))
     # A client adds its plugins' folders to the PATH of the agent's shell.
-    search = [each for each in dict.fromkeys(os.get_exec_path()) if "/plugins/" not in each]
+    search = [each for each in dict.fromkeys(process.search_folders()) if "/plugins/" not in each]
     programs, files = _named_by(root, check)
     found = [process.which(program) for program in programs if "/" not in program]
     named = [os.path.join(folder, os.path.expanduser(name)) for name in files]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import config
+from donegate import config, state
 from donegate.record import Record
 from donegate.tree import git
 from donegate.tree.index import GITLINK, ScratchIndex
@@ -43,8 +43,7 @@ def changes(root: str, old: Snapshot, new: Snapshot) -> list[Change]:
     """A rename is a removal and an addition."""
     found = []
     if old.tree != new.tree:
-        flags = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
-        fields = git.split_paths(git.private(root, "diff-tree", *flags, old.tree, new.tree))
+        fields = git.split_paths(_diff_tree(root, old.tree, new.tree))
         for details, path in zip(fields[::2], fields[1::2], strict=True):
             values = [value if value.strip("0") else "" for value in details[1:].split()]
             old_mode, new_mode, before, after, _ = values
@@ -59,6 +58,19 @@ def changes(root: str, old: Snapshot, new: Snapshot) -> list[Change]:
                 Change(path=path, old=before, new=after, old_mode=old_mode, new_mode=new_mode)
             )
     return found
+
+
+def _diff_tree(root: str, old: str, new: str) -> bytes:
+    """The last answer is kept: a stop on an unchanged tree asks the same again."""
+    file, question = state.checkout_path(root, "last-diff"), f"{old} {new}\n".encode()
+    kept = state.read(file)
+    if kept.startswith(question) and kept.endswith(b"\0\n"):
+        return kept[len(question) : -1]
+    flags = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
+    answer = git.private(root, "diff-tree", *flags, old, new)
+    if (old + new).isalnum() and len(answer) < 2**16:  # ids, which never change their meaning
+        state.write(file, question + answer + b"\n")
+    return answer
 
 
 def overlay(root: str, snapshot: Snapshot, applied: Collection[Change]) -> Snapshot:

@@ -10,7 +10,7 @@ from donegate.tree import location
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
 
 TIMEOUT = 90  # seconds; a clean filter can hang
 
@@ -35,6 +35,9 @@ _PRIVATE = (
     "status.showUntrackedFiles=all",  # the untracked cache serves only the configured mode
 )
 _LOST = ("corrupt", "is empty", "bad object", "bad tree", "unable to read", "unable to unpack")
+
+# Done while waiting for the next `git status`, which takes most of a stop on a large tree.
+idle_work: list[Callable[[], object]] = []
 
 
 class GitError(GateError):
@@ -118,6 +121,8 @@ def _capture(argv: list[str], env: dict[str, str], stdin: bytes) -> tuple[int, b
     program = spawning.Program(argv, env)
     try:
         program.feed(stdin)
+        while idle_work and "status" in argv:
+            idle_work.pop()()
         code = program.wait(TIMEOUT)
         if code is None or (printed := program.printed(TIMEOUT)) is None:
             raise TimeoutError

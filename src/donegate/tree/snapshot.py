@@ -73,8 +73,8 @@ def forget(root: str) -> None:
     import shutil
 
     with _lock(root):
-        state.remove(state.checkout_path(root, "index"))
-        state.remove(state.checkout_path(root, "anchor.json"))
+        for file in ("index", "anchor.json", "last-diff"):
+            state.remove(state.checkout_path(root, file))
         for folder in ("objects", "passes"):  # the notes on passes name snapshots
             shutil.rmtree(state.checkout_path(root, folder), ignore_errors=True)
 
