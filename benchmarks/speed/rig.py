@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -62,7 +63,8 @@ class Rig:
         script.chmod(0o755)
         how = {"language": "system", "pass_filenames": False, "always_run": True}
         hooks = [
-            {"id": f"c{n}", "name": f"c{n}", "entry": run, **how} for n, run in enumerate(checks)
+            {"id": f"c{n}", "name": f"c{n}", "entry": _as_entry(run), **how}
+            for n, run in enumerate(checks)
         ]
         (root / ".pre-commit-config.yaml").write_text(
             json.dumps({"repos": [{"repo": "local", "hooks": hooks}]})
@@ -86,6 +88,11 @@ class Rig:
             self.run("git init -qb main && git add -A && git commit -qm start && git gc -q", root)
         self.run("git checkout -q . && donegate trust", root)
         return root
+
+
+def _as_entry(command):
+    """These peers start a program, not a shell line."""
+    return shlex.join(["env", *shlex.split(command)]) if "=" in command.split()[0] else command
 
 
 class Session:
