@@ -124,7 +124,7 @@ TABLES: dict[str, type[Record]] = {
     "retention": Retention,
 }
 
-_parsed: dict[bytes, dict[str, Any]] = {}  # one hook asks several times
+_parsed: dict[tuple[str, bytes], dict[str, Any]] = {}  # one hook asks several times
 
 
 def build(tables: dict[str, Any]) -> Config:
@@ -148,8 +148,8 @@ def read_tables(root: str) -> dict[str, Any] | None:
     except OSError as error:
         raise ConfigError(f"{FILE_NAME} cannot be read: {error.strerror}") from error
     # Importing tomllib costs more than the rest of a tool hook.
-    if data in _parsed:
-        return _parsed[data]
+    if (root, data) in _parsed:
+        return _parsed[root, data]
     cache, key = state.checkout_path(root, "config.json"), state.digest_bytes(data)
     cached: dict[str, dict[str, Any]] = state.load(cache)
     if key not in cached:
@@ -160,7 +160,7 @@ def read_tables(root: str) -> dict[str, Any] | None:
             state.save(cache, cached)
         except OSError:
             pass
-    return _parsed.setdefault(data, cached[key])
+    return _parsed.setdefault((root, data), cached[key])
 
 
 def load(root: str) -> Config:
