@@ -43,12 +43,18 @@ _ONLY_TALK = re.compile(
     r"^\s*(#(?!!?\[)|//(?!go:embed)|/?\*\s|\"?(readme|long.description\w*|license.files?)\"?\s*[=:]).*"
     r"|\w+://\S+|``[^`]+``",
 )
+_NO_PROSE_FILE = r"[\w/.-]+\.(py|txt|json|ya?ml|png|svg|css)\b"
+_QUOTED_PART = r"""["'][\w/.-]+["']"""
 # A command that builds the docs, an option that leaves a path out, and what in docs/ is no prose.
 _READS_NO_PROSE = re.compile(
     r"^[\s@-]*((uv|poetry|pdm) run |python3? -m )?(sphinx[\w-]*|mkdocs|\$\(SPHINX\w+\)) [^&|;\n]*"
     r"|(\bmake|\$\(MAKE\)) -C ?docs?\b/?|\bcd docs?/? *(&&|;) *(make|\$\(MAKE\))"
     r"|--(extend-)?(exclude|ignore)(-glob)?[= ]\S+"
-    r"|\bdocs?/(_?build\b|[\w/.-]+\.(py|txt|json|ya?ml|png|svg|css)\b)",
+    rf"|\bdocs?/(_?build\b|{_NO_PROSE_FILE})"
+    # The same file, named in parts. Elsewhere a comma may part the words of a command.
+    rf"""|["']docs?["']\)?( ?/ ?{_QUOTED_PART})*? ?/ ?["']{_NO_PROSE_FILE}["']"""
+    r"""|(?<!["']\.)\b([jJ]oin|joinpath|Path|resolve)\(([\w.]+(\([\w.]*\))?, ?|["'][./]+["'], ?)*"""
+    rf"""["']docs?["'](, ?{_QUOTED_PART})*?, ?["']{_NO_PROSE_FILE}["']\)""",
     re.MULTILINE,
 )
 _LOCKS = ("go.mod", "Cargo.lock", "uv.lock", "poetry.lock", "package-lock.json", "yarn.lock")
