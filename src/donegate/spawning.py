@@ -79,13 +79,16 @@ class Program:
         *,
         merge_errors: bool = False,
         limit: int = sys.maxsize,
+        into: int | None = None,
     ) -> None:
+        """`into` is a file that takes its standard output instead of us."""
         stdin, *outputs = (os.pipe() for _ in range(2 if merge_errors else 3))
         self.input = open(stdin[1], "wb", 0)  # noqa: SIM115 (open for as long as it runs)
         self.captures = [Capture(ours, limit) for ours, _ in outputs]
         self._code: list[int] = []
         try:
-            self.pid, wait = _start(argv, env, (stdin[0], outputs[0][1], outputs[-1][1]))
+            stdout = outputs[0][1] if into is None else into
+            self.pid, wait = _start(argv, env, (stdin[0], stdout, outputs[-1][1]))
         except BaseException:
             self.input.close()
             raise

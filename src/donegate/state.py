@@ -19,6 +19,7 @@ from donegate.errors import GateError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any, Self
 
 
@@ -87,12 +88,22 @@ def _open(file: str, flags: int) -> int:
         return os.open(file, flags, 0o600)
 
 
-def write(file: str, data: bytes) -> None:
+def nameless_file() -> int:
+    """The descriptor of an empty file that is gone once it is closed, however the process ends."""
+    file = path("running", unique_name())
+    if sys.platform == "win32":
+        return _open(file, os.O_RDWR | os.O_TEMPORARY)
+    descriptor = _open(file, os.O_RDWR)
+    remove(file)
+    return descriptor
+
+
+def write(file: str, data: bytes | Iterator[bytes]) -> None:
     """The file appears whole or not at all."""
     aside = f"{file}.{os.urandom(4).hex()}.tmp"
     try:
         with open(_open(aside, os.O_WRONLY), "wb") as stream:
-            stream.write(data)
+            stream.writelines([data] if isinstance(data, bytes) else data)
         os.replace(aside, file)
     except OSError:
         remove(aside)

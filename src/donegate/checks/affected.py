@@ -9,11 +9,13 @@ import os
 import re
 import shlex
 import sqlite3
+from functools import reduce
 
 from donegate import config, globs, shell, state
 from donegate.runs import execute, passes, steps, testfiles
 from donegate.tree import git
 from donegate.tree.content import Change, Diff
+from donegate.tree.listing import Listing
 
 MAX_FILES = 200
 
@@ -120,8 +122,8 @@ def _outline(source: str) -> str:
 
 def _testmon_data(diff: Diff, line: str, folder: str) -> str:
     """Once any other file has changed, tests may run other lines, so the record starts anew."""
-    entries = git.private(diff.root, "ls-tree", "-r", "-z", diff.now.tree).split(b"\0")
-    others = state.digest([entry for entry in entries if not entry.endswith((b".py", b".md"))])
+    entries = Listing(git.private, diff.root, "ls-tree", "-r", "-z", diff.now.tree)
+    others = reduce(state.digest, (e for e in entries if not e.endswith((".py", ".md"))), "0")
     home = state.make_folder(state.checkout_path(diff.root, "testmon", state.digest(line, folder)))
     for file in glob.glob(os.path.join(glob.escape(home), "*")):
         if not os.path.basename(file).startswith(others):

@@ -10,6 +10,8 @@ from donegate.tree import content, snapshot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from donegate.tree.content import Change
 
 # However often a check rewrites such a file, it is an input.
@@ -28,7 +30,7 @@ class Watch:
         self._rewritten: set[str] = set()
         self._calls = state.size(session.calls_file(root))
 
-    def rescan(self, learn: bool = True) -> None:
+    def rescan(self, learn: bool = True, meanwhile: Callable[[], object] | None = None) -> None:
         """Move on to the tree as it now is. `drift` then holds what changed, less outputs.
 
         A file is an output once two runs in a row have written it. Nothing is learnt while
@@ -36,7 +38,7 @@ class Watch:
         """
         calls, self._calls = self._calls, state.size(session.calls_file(self.root))
         learn = learn and calls == self._calls
-        before, self.now = self.now, snapshot.take(self.root, after_run=learn)
+        before, self.now = self.now, snapshot.take(self.root, after_run=learn, meanwhile=meanwhile)
         self.drift = content.changes(self.root, before, self.now)
         if not self.drift:
             return

@@ -9,7 +9,6 @@ from donegate import state
 from donegate.checks import single
 from donegate.checks.runner import pass_key
 from donegate.runs import passes
-from donegate.tree import git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,9 +41,8 @@ def _run(runs: list[single.CheckRun], diff: Diff, watch: Watch, policy: Policy) 
         from donegate.checks.parallel import Schedule
 
         Schedule(runs, policy.fail_fast).run()
-    if all(run.job.result.passed for run in runs):  # flags come next, and read the changed files
-        git.idle_work[:] = [lambda: [diff.new_text(change.path) for change in diff.changes[:1]]]
-    watch.rescan(policy.learn)
+    flags_come_next = all(run.job.result.passed for run in runs)
+    watch.rescan(policy.learn, meanwhile=diff.read_ahead if flags_come_next else None)
     keys = passes.Keys(diff.root, watch.now)
     for run in runs:
         job = run.job

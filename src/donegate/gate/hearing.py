@@ -20,11 +20,6 @@ if TYPE_CHECKING:
     from donegate.session.request import Request
 
 
-def _load_the_judge() -> None:
-    for module in ("gate.judge", "masking", "checks.schedule", "weakening", "impact"):
-        __import__(f"donegate.{module}")
-
-
 class Hearing:
     def __init__(self, event: Event, request: Request, root: str | None, started: float) -> None:
         self.event, self.request, self.root, self.started = event, request, root, started
@@ -85,9 +80,7 @@ class Hearing:
 
     def _judge(self, root: str, with_claims: bool, insist: bool, slow: bool) -> None:
         from donegate.gate import scope
-        from donegate.tree import git
 
-        git.idle_work[:] = [_load_the_judge]
         self._deadline(slow)
         found = scope.of_request(
             self.event, self.request, root, with_claims=with_claims, insist=insist

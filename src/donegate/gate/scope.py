@@ -96,7 +96,7 @@ def of_request(
     if agent and not (taken and taken.tree):
         return Skip(reason="the subagent's changes cannot be told apart; the main agent answers")
     claims = request.claims_of(agent) if with_claims else {}
-    now = snapshot.take(root, new_outputs=_screenshots(root, claims))
+    now = snapshot.take(root, new_outputs=_screenshots(root, claims), meanwhile=_load_the_judge)
     work = ownership.in_request(request, root, taken, now, agent)
     raised = _script_edit(root, setup, work)
     if not (work.is_any or raised or demanded):
@@ -117,6 +117,11 @@ def of_request(
         in_company=work.in_company,
         unclear=work.unclear,
     )
+
+
+def _load_the_judge() -> None:
+    for module in ("gate.judge", "masking", "checks.schedule", "weakening", "impact"):
+        __import__(f"donegate.{module}")
 
 
 def _screenshots(root: str, claims: Mapping[str, Claim]) -> list[str]:

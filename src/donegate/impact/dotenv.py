@@ -21,7 +21,7 @@ def places(repository: Repository, subjects: list[Subject]) -> Iterator[Place]:
     if not renamed:
         return
     # The root's own listing as well, because such a file is usually ignored.
-    for path in sorted({*repository.paths, *os.listdir(repository.root)}):
+    for path in sorted({*repository.paths.holding(".env"), *os.listdir(repository.root)}):
         if ".env" in posixpath.basename(path) and protected.is_secret_name(path, repository.guard):
             text = protected.read_text(os.path.join(repository.root, path))
             for number, line in enumerate(text.split("\n"), 1):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import sys
-from functools import cached_property
+from functools import cache, cached_property
 
 from donegate.impact import files
 from donegate.impact.repository import Repository
@@ -27,12 +27,13 @@ _CRATE_NAME = re.compile(r'^name\s*=\s*"([^"]+)"', re.MULTILINE)
 class Modules:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self.has = cache(self._has)
 
-    @cached_property
-    def names(self) -> set[str]:
-        """Of every Python or Rust module, package and crate."""
-        sources = (path for path in self._repository.paths if path.endswith((".py", ".rs")))
-        return {part.replace("-", "_") for path in sources for part in files.module_parts(path)}
+    def _has(self, name: str) -> bool:
+        """Is there a Python or Rust module, package or crate of that name?"""
+        alike = self._repository.paths.holding(max(name.split("_"), key=len))
+        parts = (files.module_parts(path) for path in alike if path.endswith((".py", ".rs")))
+        return any(part.replace("-", "_") == name for each in parts for part in each)
 
     def leads(self, spec: str, importer: str, target: str) -> str:
         """How the module that `importer` calls `spec` relates to the file `target`."""
@@ -61,8 +62,7 @@ class Modules:
         stem = "/".join(wanted[0])
         return any(
             (files.module_parts(path), files.family(path)) == wanted
-            for path in self._repository.paths
-            if path.startswith(stem)
+            for path in self._repository.paths.holding(f"\0{stem}")
         )
 
     def _python(self, spec: str, importer: str, target: str) -> str:
@@ -131,7 +131,7 @@ class Modules:
             place = place[:-1] if part == "super" else [*place, *([part] * (part != "self"))]
         if tuple(place) == wanted:
             return EXACT
-        return INSIDE if first in ("crate", "super", "self") or first in self.names else OUTSIDE
+        return INSIDE if first in ("crate", "super", "self") or self.has(first) else OUTSIDE
 
     def _manifest(self, path: str, name: str, pattern: re.Pattern[str]) -> tuple[str, str]:
         """The package's name in the nearest manifest above `path`, and that manifest's folder."""

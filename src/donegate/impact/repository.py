@@ -13,6 +13,7 @@ from donegate import config, state
 from donegate.errors import GateError
 from donegate.impact.documents import Document
 from donegate.tree import content, git, snapshot
+from donegate.tree.listing import Listing
 
 FILE_LIMIT = 2**20  # bytes
 _WORDS_A_SEARCH = 400  # keeps the pattern within any system's limit on arguments
@@ -34,8 +35,8 @@ class Repository:
             raise OutOfTimeError("the search for leftover uses ran out of time")
 
     @cached_property
-    def paths(self) -> frozenset[str]:
-        return frozenset(content.list_files(self.root, self.diff.now))
+    def paths(self) -> Listing:
+        return content.list_files(self.root, self.diff.now)
 
     def is_on_disk(self, path: str) -> bool:
         """True also of a file that git has come to ignore."""
@@ -78,7 +79,7 @@ class Repository:
     @cached_property
     def _untracked(self) -> list[str]:
         """`git grep --untracked` would skip tracked files that match an ignore rule."""
-        return sorted(self.paths.difference(git.split_paths(git.run(self.root, "ls-files", "-z"))))
+        return content.untracked(self.root, self.diff.now)
 
     def _grep(self, words: str, endings: Collection[str]) -> bytes:
         flags = ("grep", "--only-matching", "-I", "-z", "--no-line-number")

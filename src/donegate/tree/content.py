@@ -7,7 +7,8 @@ import os
 from donegate import config, state
 from donegate.record import Record
 from donegate.tree import git
-from donegate.tree.index import GITLINK, ScratchIndex
+from donegate.tree.index import GITLINK, ScratchIndex, users_index
+from donegate.tree.listing import Listing
 from donegate.tree.snapshot import Snapshot, is_withheld, take
 
 TYPE_CHECKING = False
@@ -90,8 +91,15 @@ def overlay(root: str, snapshot: Snapshot, applied: Collection[Change]) -> Snaps
     return snapshot.replace(tree=tree, extras={path: id_ for path, id_ in extras.items() if id_})
 
 
-def list_files(root: str, snapshot: Snapshot) -> list[str]:
-    return git.split_paths(git.private(root, "ls-tree", "-r", "-z", "--name-only", snapshot.tree))
+def list_files(root: str, snapshot: Snapshot) -> Listing:
+    return Listing(git.private, root, "ls-tree", "-r", "-z", "--name-only", snapshot.tree)
+
+
+def untracked(root: str, snapshot: Snapshot) -> list[str]:
+    """Those of its files that the user's index lacks."""
+    flags = ("--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D")
+    listed = git.private(root, "diff-index", *flags, snapshot.tree, index=users_index(root))
+    return git.split_paths(listed)
 
 
 def read_file(root: str, snapshot: Snapshot, path: str) -> bytes | None:
@@ -141,8 +149,8 @@ def export(root: str, snapshot: Snapshot, folder: str) -> None:
         raise git.GitError(f"{lost[0]} has changed, and no copy of it is kept")
     linked -= {change.path for change in since}  # checkout-index fails unless git has those
     with ScratchIndex(root, snapshot.tree) as index:
-        entries = git.split_paths(index.git("ls-files", "-z", "--stage"))
-        linked |= {entry.partition("\t")[2] for entry in entries if entry.startswith(GITLINK)}
+        entries = Listing(index.git, "ls-files", "-z", "--stage").holding(f"\0{GITLINK}")
+        linked |= {entry.partition("\t")[2] for entry in entries}
         index.remove(linked)
         index.git("checkout-index", "--all", f"--prefix={os.path.join(folder, '')}")
     for path in linked.union(snapshot.extras):
@@ -171,6 +179,11 @@ class Diff:
     def new_text(self, path: str) -> str | None:
         change = self._by_path.get(path)
         return self._text(path, change.new if change else None)
+
+    def read_ahead(self) -> None:
+        """The first batch of changed files, for a caller that has time to spare."""
+        for change in self.changes[:1]:
+            self.new_text(change.path)
 
     def _text(self, path: str, id_: str | None) -> str | None:
         if id_ is not None:

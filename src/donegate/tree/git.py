@@ -11,6 +11,7 @@ from donegate.tree import location
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
+    from typing import Any
 
 TIMEOUT = 90  # seconds; a clean filter can hang
 
@@ -36,9 +37,6 @@ _PRIVATE = (
 )
 _LOST = ("corrupt", "is empty", "bad object", "bad tree", "unable to read", "unable to unpack")
 
-# Done while waiting for the next `git status`, which takes most of a stop on a large tree.
-idle_work: list[Callable[[], object]] = []
-
 
 class GitError(GateError):
     """Git failed, so the answer is unknown. That is never the same as "unchanged"."""
@@ -60,26 +58,38 @@ def run(
     env: Mapping[str, str] | None = None,
     settings: Iterable[str] = (),
     ok: Iterable[int] = (0,),
+    into: int | None = None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> bytes:
-    """Standard output. Raises GitError, with git's own words, for an exit code not in `ok`."""
+    """Standard output, unless it goes `into` a file. `meanwhile` is called while git works.
+
+    Raises GitError, with git's own words, for an exit code not in `ok`.
+    """
     options = [word for setting in (*_ALWAYS, *settings) for word in ("-c", setting)]
     full_env = {**process.environment(), "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
     try:
-        code, output, errors = _capture(["git", "-C", root, *options, *args], full_env, stdin)
+        program = spawning.Program(["git", "-C", root, *options, *args], full_env, into=into)
     except FileNotFoundError as error:
         raise GitError("git is not on PATH") from error
-    except TimeoutError as error:
-        raise GitError(f"git {args[0]} did not finish in {TIMEOUT} s") from error
+    try:
+        program.feed(stdin)
+        if meanwhile:
+            meanwhile()
+        code = program.wait(TIMEOUT)
+        if code is None or (printed := program.printed(TIMEOUT)) is None:
+            raise GitError(f"git {args[0]} did not finish in {TIMEOUT} s")
+    except BaseException:
+        program.kill()
+        raise
+    output, errors = printed
     if code not in ok:
         said = errors.decode(errors="replace").strip()[-1000:]
         raise GitError(f"git {args[0]} failed in {root}: {said}", code)
     return output
 
 
-def private(
-    root: str, *args: str, stdin: bytes = b"", index: str = "", borrow: bool = True
-) -> bytes:
-    """Run on our own object folder and, if given, our own index.
+def private(root: str, *args: str, index: str = "", borrow: bool = True, **how: Any) -> bytes:
+    """`run`, on our own object folder and, if given, our own index.
 
     With `borrow` the user's objects can be read as well. Commands that write objects go without:
     git would rely on the user's copy, which `git gc` may delete, and would touch its file.
@@ -92,7 +102,7 @@ def private(
     # Even `diff-tree` would read the user's whole index, so it is given one that does not exist.
     env["GIT_INDEX_FILE"] = index or state.checkout_path(root, "no-index")
     env["GIT_OPTIONAL_LOCKS"] = "1" if index else "0"
-    return run(root, *args, stdin=stdin, env=env, settings=_PRIVATE)
+    return run(root, *args, env=env, settings=_PRIVATE, **how)
 
 
 def join_paths(paths: Iterable[str]) -> bytes:
@@ -115,18 +125,3 @@ def merge_base(root: str, one: str, other: str) -> str | None:
 
 def is_tracked(root: str, path: str) -> bool:
     return bool(run(root, "ls-files", "-z", "--", f":(literal){path}"))
-
-
-def _capture(argv: list[str], env: dict[str, str], stdin: bytes) -> tuple[int, bytes, bytes]:
-    program = spawning.Program(argv, env)
-    try:
-        program.feed(stdin)
-        while idle_work and "status" in argv:
-            idle_work.pop()()
-        code = program.wait(TIMEOUT)
-        if code is None or (printed := program.printed(TIMEOUT)) is None:
-            raise TimeoutError
-    except BaseException:
-        program.kill()
-        raise
-    return code, printed[0], printed[1]

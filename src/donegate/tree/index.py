@@ -6,48 +6,55 @@ import os
 
 from donegate import state
 from donegate.tree import git, location
+from donegate.tree.listing import BLOCK, Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Mapping
+    from collections.abc import Callable, Collection, Iterator, Mapping
+    from typing import Any
 
 GITLINK = "160000"
+WATCHED_ABSENT = 2000  # files outside a sparse checkout that are looked for at each snapshot
 
 
 class Index:
     def __init__(self, root: str, file: str) -> None:
         self.root, self.file = root, file
 
-    def git(self, *args: str, stdin: bytes = b"", borrow: bool = True) -> bytes:
-        return git.private(self.root, *args, stdin=stdin, index=self.file, borrow=borrow)
+    def git(self, *args: str, **how: Any) -> bytes:
+        return git.private(self.root, *args, index=self.file, **how)
 
     def seed(self) -> tuple[dict[str, str], list[str]]:
-        """Start again from the user's index. Returns its submodules, and the files left absent."""
+        """Start again from the user's index. Returns its submodules, and files left absent."""
         state.remove(self.file)
         state.remove(f"{self.file}.lock")
         try:
             with open(users_index(self.root), "rb") as stream:
                 written = os.fstat(stream.fileno())
-                state.write(self.file, stream.read())
+                state.write(self.file, iter(lambda: stream.read(BLOCK), b""))
         except FileNotFoundError:
             return {}, []
         # Git compares contents where a file is as new as the index, so the copy keeps its age.
         os.utime(self.file, ns=(written.st_atime_ns, written.st_mtime_ns))
         self.git("update-index", "--force-write-index")  # neither split nor sparse any more
-        listing = self.git("ls-files", "-z", "-v", "--stage")
+        listing = Listing(self.git, "ls-files", "-z", "-v", "--stage")
         # These two bits hide edits. A file outside a sparse checkout must keep its bit.
-        assumed = [path for _, path in _entries(listing, "h ", "s ")]
-        skipped = [path for _, path in _entries(listing, "S ", "s ")]
-        present = {path for path in skipped if os.path.lexists(os.path.join(self.root, path))}
-        self._update(assumed, "--no-assume-unchanged")
+        present: list[str] = []
+        absent: list[str] = []
+        for _, path in _entries(listing, "S ", "s "):
+            if os.path.lexists(os.path.join(self.root, path)):
+                present.append(path)
+            elif len(absent) < WATCHED_ABSENT:
+                absent.append(path)
+        self._update([path for _, path in _entries(listing, "h ", "s ")], "--no-assume-unchanged")
         self._update(present, "--no-skip-worktree")
         submodules = _entries(listing, *(f"{tag} {GITLINK} " for tag in "HhSsM"))
-        return {path: id_ for id_, path in submodules}, [p for p in skipped if p not in present]
+        return {path: id_ for id_, path in submodules}, absent
 
-    def differences(self) -> dict[str, bool]:
+    def differences(self, meanwhile: Callable[[], object] | None = None) -> dict[str, bool]:
         """Each path that differs on disk, and whether the index has it. A repository ends in /."""
         flags = ("--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
-        lines = git.split_paths(self.git("status", *flags))
+        lines = git.split_paths(self.git("status", *flags, meanwhile=meanwhile))
         return {line[3:]: line[1] != "?" for line in lines if line[1] != " "}
 
     def add(self, paths: Collection[str], *, store: bool) -> None:
@@ -96,15 +103,12 @@ def users_index(root: str) -> str:
 
 def tracked_names(root: str) -> str:
     """A digest of all that we take from the user's index: its paths and their bits."""
-    return state.digest_bytes(git.run(root, "ls-files", "-z", "-v"))
+    return Listing(git.run, root, "ls-files", "-z", "-v").digest()
 
 
-def _entries(listing: bytes, *prefixes: str) -> Iterator[tuple[str, str]]:
-    """Object id and path of the entries that start so. Splitting all would take too much memory."""
-    for prefix in map(str.encode, prefixes):
-        start = 0 if listing.startswith(prefix) else listing.find(b"\0" + prefix) + 1 or -1
-        while start >= 0:
-            end = listing.index(b"\0", start)
-            details, _, path = os.fsdecode(listing[start:end]).partition("\t")
+def _entries(listing: Listing, *prefixes: str) -> Iterator[tuple[str, str]]:
+    """Object id and path of the entries that start so."""
+    for prefix in prefixes:
+        for entry in listing.holding(f"\0{prefix}"):
+            details, _, path = entry.partition("\t")
             yield details.split()[2], path
-            start = listing.find(b"\0" + prefix, end) + 1 or -1

@@ -12,11 +12,10 @@ from donegate.tree.index import GITLINK, Index, tracked_names, users_index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
+    from collections.abc import Callable, Collection, Mapping
     from typing import Any
 
 HUGE_FILE = 32 * 2**20  # bytes; larger files are known by their size and times, not hashed
-WATCHED_ABSENT = 2000  # files outside a sparse checkout that are looked for at each snapshot
 KNOWN_OUTPUTS = 20_000  # the oldest are forgotten
 PATCH_FILES, PATCH_BYTES = 32, 2**20  # edits that are read at each snapshot, and not indexed
 
@@ -36,16 +35,23 @@ class Snapshot(Record):
         return state.digest(self.tree, sorted(self.extras.items())) if self.extras else self.tree
 
 
-def take(root: str, *, after_run: bool = False, new_outputs: Collection[str] = ()) -> Snapshot:
+def take(
+    root: str,
+    *,
+    after_run: bool = False,
+    new_outputs: Collection[str] = (),
+    meanwhile: Callable[[], object] | None = None,
+) -> Snapshot:
     """The tracked files and the untracked ones that are not ignored, as they are now.
 
     An output of a check is left out until something else writes it.
     With `after_run`, whatever wrote a known output is taken to be the check.
+    `meanwhile` is called while git scans the files, which is most of a stop on a large tree.
     """
     with _lock(root):
         scan = _Scan(root, after_run, new_outputs)
         try:
-            return scan.run()
+            return scan.run(meanwhile=meanwhile)
         except git.GitError as error:
             if error.code is None or scan.seeded:
                 raise
@@ -110,10 +116,10 @@ class _Scan:
         self.outputs = dict(list(self.outputs.items())[-KNOWN_OUTPUTS:])
         self.seeded = False
 
-    def run(self, afresh: bool = False) -> Snapshot:
+    def run(self, afresh: bool = False, meanwhile: Callable[[], object] | None = None) -> Snapshot:
         if afresh or self._is_stale():
             self._seed()
-        differences = self.index.differences()
+        differences = self.index.differences(meanwhile)
         if not self.seeded and self._misses_ignored_files(differences):
             self._seed()
             differences = self.index.differences()
@@ -154,7 +160,7 @@ class _Scan:
 
     def _seed(self) -> None:
         submodules, absent = self.index.seed()
-        self.notes |= {"submodules": submodules, "absent": absent[:WATCHED_ABSENT]}
+        self.notes |= {"submodules": submodules, "absent": absent}
         self.index.remove([path for path in self.outputs if self._is_output(path)])
         self.seeded = True
 

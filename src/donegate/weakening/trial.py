@@ -12,6 +12,7 @@ from donegate.runs.oldcode import OldRun
 from donegate.runs.results import Results
 from donegate.tree import content, git
 from donegate.tree.content import Change, Diff
+from donegate.tree.listing import Listing
 from donegate.tree.snapshot import Snapshot
 from donegate.weakening.definitions import commands
 from donegate.weakening.definitions.reach import Reach
@@ -41,15 +42,18 @@ class Trials:
         return self._now[check.name]
 
     @cached_property
-    def _files(self) -> set[str]:
-        now = content.list_files(self.diff.root, self.diff.now)
-        return {*now, *(change.path for change in self.diff.changes)}
+    def _files(self) -> Listing:
+        return content.list_files(self.diff.root, self.diff.now)
+
+    @cached_property
+    def _files_at_base(self) -> Listing:
+        return content.list_files(self.diff.root, self.diff.base)
 
     def reach(self, check: Check, *, at_base: bool = False) -> Reach:
         if (key := (check.run, check.cwd, at_base)) not in self._reaches:
-            absent = {c.path for c in self.diff.changes if not (c.old if at_base else c.new)}
+            files = self._files_at_base if at_base else self._files
             read = self.diff.old_text if at_base else self.diff.new_text
-            self._reaches[key] = Reach(check, self.diff.root, self._files - absent, read)
+            self._reaches[key] = Reach(check, self.diff.root, files, read)
         return self._reaches[key]
 
     def may_run_tests(self, check: Check) -> bool:

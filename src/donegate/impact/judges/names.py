@@ -61,7 +61,7 @@ class Judge:
     def _alone(self) -> bool:
         # `from package import x` and `use package::x` may mean a module of that name.
         modules = self._evidence.search.modules
-        is_module = self._family in ("python", "rust") and self._subject.name in modules.names
+        is_module = self._family in ("python", "rust") and modules.has(self._subject.name)
         return self._evidence.complete and not self._others and not is_module
 
     @cached_property
@@ -75,7 +75,8 @@ class Judge:
             return any(posixpath.dirname(each.path) == folder for each in self._others)
         wanted = files.module_parts(subject.path)
         submodule = "/".join((*wanted, subject.name))
-        if {f"{submodule}.py", f"{submodule}/__init__.py"} & self._evidence.search.repository.paths:
+        paths = self._evidence.search.repository.paths
+        if f"{submodule}.py" in paths or f"{submodule}/__init__.py" in paths:
             return True
         homes = {m.path for m in self._evidence.found if files.module_parts(m.path) == wanted}
         text = self._document(subject.path).text

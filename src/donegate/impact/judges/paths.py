@@ -60,9 +60,8 @@ class Judge:
 
     @cached_property
     def _twins(self) -> list[str]:
-        paths = (
-            path for path in self._search.repository.paths if files.family(path) == self._family
-        )
+        alike = self._search.repository.paths.holding(self._subject.name)
+        paths = (path for path in alike if files.family(path) == self._family)
         return [path for path in paths if files.module_name(path) == self._subject.name]
 
     def _is_now_a_name(self) -> bool:
@@ -84,7 +83,9 @@ class Judge:
             named = written.endswith(posixpath.basename(path))
             return Verdict(0.2 if named else 0)
         paths = self._search.repository.paths
-        if beside in paths or (beside != path and any(f"/{p}".endswith(suffix) for p in paths)):
+        if beside in paths or (
+            beside != path and (suffix[1:] in paths or any(paths.holding(f"{suffix}\0")))
+        ):
             return Verdict(0.1)
         # A bare name may be that of a file which the program makes, or looks for elsewhere.
         is_placed = "/" in written or (files.kind(path) == "template" and "." in written)

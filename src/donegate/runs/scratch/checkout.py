@@ -17,6 +17,7 @@ from donegate.runs.scratch import dependencies
 from donegate.runs.scratch.ignored import Ignored
 from donegate.runs.scratch.paths import Moves
 from donegate.tree import content, git, location
+from donegate.tree.listing import Listing
 from donegate.tree.snapshot import Snapshot, take
 
 PREFIX = "donegate-scratch-"
@@ -93,9 +94,11 @@ class Checkout:
             file = os.path.join(self.folder, path)
             if not os.path.islink(file) and os.path.getsize(file) < _STEERING_LIMIT:
                 self.repoint(file)
-        for entry in git.split_paths(git.run(self.folder, "ls-files", "-z", "--stage")):
+        for entry in Listing(git.run, self.folder, "ls-files", "-z", "--stage").holding(
+            "\x00120000"
+        ):
             link = os.path.join(self.folder, entry.partition("\t")[2])
-            if entry.startswith("120000") and os.path.islink(link):
+            if os.path.islink(link):
                 target = self.moves.apply(os.readlink(link))
                 if target not in (link, os.readlink(link)):
                     os.unlink(link)

@@ -13,6 +13,7 @@ from donegate import shell
 from donegate.config import FILE_NAME, Check
 from donegate.runs.testfiles import is_test_side
 from donegate.shell.model import SHELLS
+from donegate.tree.listing import Listing
 from donegate.weakening.definitions.recipes import Recipes
 
 _RECIPE_FILES = {
@@ -58,7 +59,7 @@ class Reach:
     """One check, on one side of a change."""
 
     def __init__(
-        self, check: Check, root: str, files: Collection[str], read: Callable[[str], str | None]
+        self, check: Check, root: str, files: Listing, read: Callable[[str], str | None]
     ) -> None:
         self._root, self._files, self._read = root, files, read
         self.steps: list[Step] = []
@@ -169,7 +170,7 @@ class Reach:
         )
         manifests = [self._find(posixpath.join(folder, "package.json"), place)]
         if program in _SCRIPT_RUNNERS[3:] or not _EVERY_PACKAGE.isdisjoint(options):
-            manifests += [path for path in self._files if path.endswith("/package.json")]
+            manifests += self._files.holding("/package.json\0")
         rest = arguments[arguments.index(wanted[0]) + 1 :] if set(wanted) & set(arguments) else []
         more = "" if is_runner else " ".join(word for word in rest if word != "--")
         is_followed = False
