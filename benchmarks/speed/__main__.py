@@ -8,9 +8,10 @@ from pathlib import Path
 
 import day
 import hooks
+import memory
 from rig import Rig
 
-PARTS = ("tools", "stops", "commands", "growth", "day")
+PARTS = ("tools", "stops", "commands", "growth", "memory", "suites", "day")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path, help="for installs and repositories; kept for reuse")
@@ -30,6 +31,10 @@ for files in args.files:
         hooks.stops(rig, files, rounds)
     if "commands" in parts:
         hooks.commands(rig, files, rounds=3)
+    if "memory" in parts:
+        memory.trees(rig, files)
+if "suites" in parts:
+    memory.suites(rig, (1_000, 10_000, 100_000))
 if "growth" in parts:
     hooks.growth(rig, rounds=3)
 for project in day.PROJECTS if "day" in parts else ():

@@ -3,6 +3,7 @@
 import itertools
 import time
 
+import memory
 from rig import BASELINE, Session, interleave, show
 
 HOOK = "donegate hook"
@@ -91,18 +92,6 @@ def stops(rig, files, rounds):
 
     race("stop after a question", lambda: question("Stop"))
     race("SubagentStop of a reader", lambda: question("SubagentStop", agent_id="a", agent_type="x"))
-    request()
-    print(f"{files:,} files: peak memory of the stop: {_peak(rig, root, session.stop())} MB")
-
-
-def _peak(rig, root, payload):
-    """Of the hook's own process. Git's, which lists every file, is apart from it."""
-    code = (
-        "import sys, time; from donegate import hook; "
-        "hook.reply(sys.stdin.buffer, [], time.monotonic()); "
-        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    )
-    return int(rig.run(f'python -c "{code}"', root, payload)[1]) >> 10
 
 
 def commands(rig, files, rounds):
@@ -126,7 +115,7 @@ def growth(rig, rounds):
         flood = f"head -c {megabytes}000000 < <(yes 'a line of output'); false"
         (root / "donegate.toml").write_text(f'[[check]]\nname = "loud"\nrun = "{flood}"\n')
         red = {"donegate": lambda: rig.run(HOOK, root, Session(root).stop(), ok=(2,))[0]}
-        peak = _peak(rig, root, Session(root).stop())
+        _, peak = memory.peak(rig, root, Session(root).stop())
         show(f"red stop, {megabytes:,} MB of output (peak {peak} MB)", interleave(red, rounds))
     root = rig.synthetic(100)
     for calls in (100, 1_000, 10_000):
@@ -142,5 +131,5 @@ def growth(rig, rounds):
         rig.run(f'python -c "{code}"', root, "\n".join(payloads))
         (root / "pkg0/mod0/file0.py").write_text(f"def function_0():\n    return {calls}\n")
         stop = {"donegate": lambda session=session: rig.run(HOOK, root, session.stop())[0]}
-        peak = _peak(rig, root, session.stop())
+        _, peak = memory.peak(rig, root, session.stop())
         show(f"stop after {calls:,} tool calls (peak {peak} MB)", interleave(stop, rounds))
