@@ -23,6 +23,8 @@ LAYOUTS = {
     "inline lists": '{\n  "permissions": { "deny": ["Read(a)", "Read(b)"] },\n  "model": "x"\n}\n',
     "empty parts": '{\n  "hooks": {"Stop": []},\n  "permissions": {}\n}\n',
     "empty": "{}\n",
+    "no bytes": "",
+    "blank": "\ufeff \n",
 }
 SLOW = '[gate]\ndeadline = 900\n[[check]]\nname = "e2e"\nrun = "make"\nbackground = true\n'
 
@@ -49,6 +51,14 @@ def test_install_is_idempotent_and_uninstall_restores_every_byte(repo, command, 
     assert command("install", "--json")["changed"] == []
     command("uninstall")
     assert file.read_bytes() == text.encode()
+
+
+def test_what_is_added_to_a_once_blank_file_outlives_an_uninstall(repo, command):
+    repo.write(SHARED, "")
+    command("install")
+    repo.write(SHARED, json.dumps({**read(repo), "model": "x"}))
+    command("uninstall")
+    assert read(repo) == {"model": "x"}
 
 
 def test_a_fresh_install_shows_git_one_file_and_leaves_no_trace(repo, command):

@@ -51,14 +51,16 @@ def plan_install(wiring: Wiring, root: Path | None, *, with_skill: bool = False)
         name = program.NAME if file.scope == "project" else here
         old = jsontext.read_text(file.path)
         document = jsontext.Document(old, file.path)
+        was_blank = document.text != old
         receipt = merge.apply(
             document,
             [(hook.event, hook.group(name)) for hook in hooks],
             wiring.rules(settings, file),
             _receipt(wiring, settings, file, document),
         )
-        if not old:
-            receipt.were_empty = []  # not even the file was there
+        if was_blank:
+            receipt.were_empty = []
+            receipt.blank = old if file.path.exists() else None
         plan.receipts[_receipt_file(file)] = receipt
         plan.change(file.path, old, document.text)
         plan.warnings += map(str, wiring.malformed(document))
@@ -89,8 +91,11 @@ def plan_uninstall(wiring: Wiring, root: Path | None) -> Plan:
         if (receipt := _receipt(wiring, settings, file, document)) is None:
             continue
         merge.apply(document, [], {}, receipt)
-        ours_alone = not (document.value or [] in receipt.were_empty or file.path.is_symlink())
-        plan.change(file.path, old, None if ours_alone else document.text)
+        ours_alone = not (document.value or [] in receipt.were_empty)
+        new = receipt.blank if ours_alone else document.text
+        if new is None and file.path.is_symlink():
+            ours_alone, new = False, document.text
+        plan.change(file.path, old, new)
         plan.receipts[_receipt_file(file)] = None
         if root and file.scope == "local" and ours_alone:
             _show_to_git(root, file.path, plan)

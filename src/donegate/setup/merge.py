@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from donegate.clients.jsontext import Document, Place
@@ -22,6 +22,7 @@ class Receipt:
 
     rules: dict[str, list[str]] = field(default_factory=dict)  # ours, under their dotted keys
     were_empty: list[list[str]] = field(default_factory=list)  # the user's, so they stay
+    blank: str | None = None  # the text of a file that was there, but held no JSON
 
 
 def is_ours(handler: object) -> bool:
@@ -58,7 +59,7 @@ def apply(
         for around in (touched[:length] for length in range(len(touched), 0, -1)):
             if document.get(*around) in ([], {}) and list(around) not in receipt.were_empty:
                 document.remove(around)
-    return Receipt(ours, receipt.were_empty)
+    return replace(receipt, rules=ours)
 
 
 def _set_hooks(document: Document, groups: Sequence[Group]) -> list[Place]:
