@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -193,3 +195,85 @@ def test_copilots_main_agent_answers_for_a_nested_subagent(project, send):
     assert copilot.event("Stop", **own) == {}
     assert copilot.finish()
     assert copilot.status["requirements"][0]["text"] == "Change the state."
+
+
+@pytest.mark.parametrize("program", ["", "#!/no/python\n"], ids=["missing", "cannot start"])
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+def test_without_the_program_copilot_is_refused_no_tool(project, name, program):
+    project.sh("donegate install")
+    if program:
+        project.write("bin/donegate", program)
+    hooks = json.loads((project.path / ".claude" / name).read_text())["hooks"]
+    handler = hooks["PreToolUse"][0]["hooks"][0]
+    command = handler.get("bash", handler["command"])  # Copilot's own choice
+    assert project.sh(f"PATH=$PWD/bin; {command}", check=False).returncode == 0
+    assert handler["powershell"] == command
+
+    call = {"hook_event_name": "PreToolUse", "timestamp": "1", "cwd": project.root}
+    call |= {"tool_name": "Read", "tool_input": {"path": ".env"}}
+    assert '"deny"' in project.sh(command, stdin=json.dumps(call)).stdout
+
+
+@pytest.fixture
+def claimed(project, send):
+    """A Copilot session that is about to stop. Its proof leaves a line for each run."""
+    copilot = Copilot(project, send)
+    proof = "sh prove.sh"
+    project.commit({"prove.sh": "echo >> ../runs; grep -q again state.txt\n"})
+    copilot.prompt("Change the state.")
+    copilot.write("good again\n")
+    copilot.shell(proof)
+    copilot.shell(f"donegate claim R1 --did it --proof '{proof}'")
+    return copilot
+
+
+def reruns(project):
+    return len((project.path.parent / "runs").read_text()) - 1
+
+
+@pytest.mark.parametrize(("flag", "state"), [("--sandbox", "not_rerun"), ("--banner", "proved")])
+def test_copilots_sandbox_flag_holds_a_proof_back(claimed, project, flag, state):
+    stop = {"hook_event_name": "Stop", "session_id": "s", "timestamp": "1", "cwd": project.root}
+    project.sh(f"sh -c 'donegate hook; exit' {flag}", stdin=json.dumps(stop), COPILOT_CLI="1")
+    assert claimed.status["requirements"][0]["state"] == state
+    assert reruns(project) == (state == "proved")
+
+
+@pytest.mark.parametrize("sandboxed", [True, False])
+def test_a_sandbox_that_only_copilots_transcript_shows_holds_a_proof_back(
+    claimed, project, home, sandboxed
+):
+    ended = {"type": "tool.execution_complete", "data": {"sandboxed": sandboxed}}
+    (folder := home / ".copilot/session-state/s").mkdir(parents=True)
+    (folder / "events.jsonl").write_text(json.dumps(ended, separators=",:"))
+    assert not claimed.finish()
+    assert claimed.status["outcome"] == ("unverified" if sandboxed else "verified")
+    project.sh("donegate verify", check=False)  # the person's shell has no sandbox either
+    assert bool(reruns(project)) != sandboxed
+
+
+def test_hooks_inside_copilots_sandbox_remember_each_other(project, home, tmp_path):
+    """As there, each gets an empty home folder, with only the session's files mounted in it."""
+    (kept := tmp_path / "files").mkdir()
+    inside = (
+        'mount -t tmpfs home ~ && mkdir -p "$1" && mount --bind "$0" "$1" && exec donegate hook'
+    )
+    files = home / ".copilot/session-state/s/files"
+
+    def send(payload):
+        done = subprocess.run(
+            ["unshare", "-rm", "sh", "-c", inside, kept, files, "--sandbox"],
+            input=json.dumps(payload).encode(),
+            capture_output=True,
+            check=True,
+            env={**os.environ, "COPILOT_CLI": "1"},
+        )
+        return json.loads(done.stdout.splitlines()[-1]) if done.stdout else {}
+
+    copilot = Copilot(project, send)
+    copilot.prompt("Change the state.")
+    copilot.write("good\ntoo\n")
+    copilot.shell("grep -q again state.txt")
+    copilot.shell("donegate claim R1 --did it --proof 'grep -q again state.txt'")
+    assert "block 1 of 3" in copilot.finish()
+    assert "block 2 of 3" in copilot.finish()

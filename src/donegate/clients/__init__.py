@@ -75,7 +75,8 @@ def host_for(folder: str) -> Host:
         from donegate.clients.codex.host import CodexHost, find_transcript
 
         return CodexHost(folder, find_transcript(request.journal.session))
-    return select({}, request.client if request else "").parse({"cwd": folder}).host
+    payload = {"cwd": folder, "session_id": request.journal.session if request else ""}
+    return select({}, request.client if request else "").parse(payload).host
 
 
 def shell_session() -> str:

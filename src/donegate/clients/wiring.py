@@ -38,10 +38,12 @@ class Hook:
     matcher: str = ""
     arguments: str = ""  # after `donegate hook`
     options: Mapping[str, object] = field(default_factory=dict)
+    lenient_keys: Sequence[str] = ()  # further keys for the command, under which it always exits 0
 
     def group(self, program: str) -> dict[str, Any]:
         command = f"{program} hook {self.arguments}".rstrip()
         handler = {"type": "command", "command": command, "timeout": self.timeout, **self.options}
+        handler |= dict.fromkeys(self.lenient_keys, f"{command}; exit 0")
         return {**({"matcher": self.matcher} if self.matcher else {}), "hooks": [handler]}
 
 

@@ -70,6 +70,8 @@ HANDLER_FIELDS: dict[str, type] = {
     **dict.fromkeys(_words("headers input"), dict),
     **dict.fromkeys(_words("shell onFailure rewakeMessage rewakeSummary"), str),
 }
+# Copilot CLI runs these in place of `command`, and refuses a tool whose hook does not exit 0.
+COPILOT_FIELDS = ("bash", "powershell")
 _NO_MODEL = _words(
     "ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged "
     "InstructionsLoaded MessageDisplay Notification PostCompact PreCompact SessionEnd StopFailure "

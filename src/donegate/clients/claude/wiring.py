@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from donegate import protected
-from donegate.clients.claude import host, sources
+from donegate.clients.claude import host, reference, sources
 from donegate.clients.claude.lint import shape
 from donegate.clients.findings import Finding
 from donegate.clients.jsontext import Document
@@ -39,7 +39,7 @@ def _hooks(config: Config) -> list[Hook]:
     hooks = [
         Hook("SessionStart", 60),
         Hook("UserPromptSubmit", 60),
-        Hook("PreToolUse", 120),  # may take a snapshot
+        Hook("PreToolUse", 120, lenient_keys=reference.COPILOT_FIELDS),  # may take a snapshot
         Hook("PostToolUse", 60, _WRITERS),
         Hook("PostToolUseFailure", 60, _SHELLS),
         Hook("Stop", stop),

@@ -146,7 +146,7 @@ def _check_field(field: Spot, key: str) -> Iterator[Finding]:
         message = "`matcher` is ignored on a handler."
         yield field.finding("bad-shape", message, "Move it to the group, beside `hooks`.")
     elif wanted is None:
-        if not _COMMENT.fullmatch(key) and key not in ("name", "id"):
+        if not _COMMENT.fullmatch(key) and key not in ("name", "id", *reference.COPILOT_FIELDS):
             message = f"The client ignores `{key}`."
             yield field.finding("unknown-field", message, "Take it out.", certain=False)
     elif not isinstance(value, wanted):

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from donegate import fastjson, session, state
-from donegate.clients import EVENTS, borrowed, settings, table, text, translation
+from donegate.clients import EVENTS, borrowed, table, text, translation
+from donegate.clients.copilot.host import CopilotHost, keep_state_in_reach
 from donegate.events import REFUSAL, Answer, Event, Tool
 
 TYPE_CHECKING = False
@@ -49,23 +50,8 @@ _KINDS: dict[str, ToolKind] = {
 _EXIT = " with exit code "
 
 
-class CopilotHost(borrowed.BorrowedHost):
-    def user_wide(self) -> bool:
-        from glob import escape, glob
-
-        own = [f"{_user_folder()}/settings.json", *glob(f"{escape(_user_folder())}/hooks/*.json")]
-        return settings.any_starts_us(own)
-
-    def sandboxed(self) -> bool:
-        sandbox = table(settings.read(f"{_user_folder()}/settings.json"), "sandbox")
-        return sandbox.get("enabled") is True
-
-
-def _user_folder() -> str:
-    return os.path.expanduser(os.environ.get("COPILOT_HOME") or "~/.copilot")
-
-
 def parse(sent: dict[str, Any]) -> Event:
+    keep_state_in_reach()
     payload = _snake_case(sent)
     name = text(payload, "hook_event_name") or next(
         name for name, fields in _TELLING_FIELDS.items() if fields <= payload.keys()
@@ -79,12 +65,13 @@ def parse(sent: dict[str, Any]) -> Event:
         kind = "other"  # a subagent's Stop is followed by its SubagentStop
     cwd = text(payload, "cwd") or os.getcwd()
     project = os.environ.get("COPILOT_PROJECT_DIR") or cwd
-    host = CopilotHost(project)
+    main = _main_session(payload)
+    host = CopilotHost(project, main)
     event = Event(
         kind=kind,
         name=name,
         client="copilot",
-        session=_main_session(payload),
+        session=main,
         cwd=cwd,
         host=host,
         project=project,
