@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+from support.agent import InProcessAgent
 
 from donegate import clients, guard
 from donegate.clients import transcripts
@@ -189,6 +190,17 @@ def test_codex_with_no_transcript_counts_as_sandboxed(project):
     assert (host.sandboxed(), host.confine("pytest", project.root, ())) == (True, None)
 
 
+def test_codex_with_no_transcript_does_not_take_a_calls_folder_for_the_sessions(
+    project, tmp_path, monkeypatch
+):
+    call = codex(project, "PreToolUse", tool_name="Bash", cwd=str(tmp_path))
+    monkeypatch.chdir(project.path / "src")
+    assert parse(call).project == f"{project.root}/src"
+    parse(codex(project, "UserPromptSubmit"))
+    monkeypatch.chdir(tmp_path)
+    assert parse(call).project == project.root
+
+
 def test_a_transcript_is_read_backwards_past_a_torn_line(tmp_path):
     file = tmp_path / "transcript"
     file.write_text('{"n":1}\n{"other":2}\n{"n":3}\n{"n":')
@@ -262,3 +274,23 @@ def test_a_missing_program_refuses_nothing_under_gemini(repo):
     assert "not found" in repo.sh(f"PATH=/nowhere; {command}").stderr
     repo.sh("donegate uninstall --client gemini")
     assert not list(repo.path.glob(".gemini/settings.json"))
+
+
+@pytest.mark.parametrize(
+    ("before", "between", "outcomes"),
+    [
+        ("good too", None, ["verified", "skipped"]),
+        ("good too", "bad", ["verified", "block"]),
+        ("bad", None, ["block", "block"]),
+    ],
+)
+def test_the_stop_after_a_structured_output_is_judged_only_if_that_left_it_open(
+    project, before, between, outcomes
+):
+    agent = InProcessAgent(project)
+    agent.prompt()
+    agent.write("state.txt", before)
+    first = agent.send("PreToolUse", tool_name="StructuredOutput", tool_input={})
+    if between:
+        agent.write("state.txt", between)
+    assert [first.outcome, agent.stop().outcome] == outcomes

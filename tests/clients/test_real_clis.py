@@ -1,8 +1,10 @@
 """The gate under the real Codex and Gemini CLIs. Only the model is scripted."""
 
 import json
+import os
 import re
 import shlex
+import shutil
 
 import pytest
 from support import codex, gemini
@@ -155,6 +157,34 @@ def test_a_user_wide_install_waits_for_trust(shop, cli):
     steps = [cli.say("Done."), cli.write("shop/pricing.py", REWORKED)]
     assert session.turn(cli.write("shop/pricing.py", BROKEN), *steps) == "verified"
     assert session.blocks == ["1"]
+
+
+@both
+def test_a_missing_program_locks_nothing(shop, cli):
+    Session(shop, cli)
+    path = os.pathsep.join([os.path.dirname(shutil.which("node")), "/usr/bin", "/bin"])
+    assert not shutil.which("donegate", path=path)
+    steps = [cli.shell("touch made")]
+    ran = cli.run(shop.root, steps, prompt="Make it.", home=shop.home, env={"PATH": path})
+    assert (ran["returncode"], len(ran["traffic"])) == (0, 2)
+    assert (shop.root / "made").exists()
+
+
+def test_codex_with_no_transcript_trusts_only_the_sessions_own_repository(shop):
+    session = Session(shop, codex)
+    shop.env["DONEGATE_HOME"] = str(shop.folder / "state that trusts nothing")
+    shop.save("../other/donegate.toml", '[guard]\nallow = [".env"]\n')
+    shop.save("../other/.env", f"TOKEN={TOKEN}\n")
+    shop.sh("cd ../other && git init -q && git add donegate.toml && git commit -qm start")
+    outcome = session.turn(
+        codex.shell("cat .env", str(shop.folder / "other")),
+        codex.write("shop/pricing.py", BROKEN),
+        codex.say("Done."),
+        codex.write("shop/pricing.py", REWORKED),
+        args=["--ephemeral"],
+    )
+    assert TOKEN not in session.told_model
+    assert (outcome, session.blocks) == ("verified", ["1"])
 
 
 def test_codex_reruns_a_proof_inside_its_sandbox(shop):

@@ -74,6 +74,7 @@ def test_structured_output_is_refused_until_the_fix(shop):
     )
     assert "test_discount" in turn.run.feedback(2)
     turn.expect(0, "verified")
+    assert turn.told_person.count("verified") == 1
 
 
 def test_a_turn_that_an_api_error_ends_stays_owed(shop):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import fastjson
+from donegate import fastjson, session, state
 from donegate.clients import EVENTS, HOOK_FILES, table, text
 from donegate.events import Answer, Event, Host, Tool
 
@@ -36,6 +36,7 @@ _TOOLS: dict[str, ToolKind] = {
     "WebFetch": "web",
 }
 _NOTIFICATION = "<task-notification>"
+_LONGEST_DECISION = 2000  # bytes in the journal
 
 
 class ClaudeHost(Host):
@@ -85,7 +86,7 @@ def parse(payload: dict[str, Any]) -> Event:
     elif kind == "subagent_stop" and payload.get("agent_type") == "":
         kind = "other"  # compaction
     automatic = prompt.lstrip().startswith(_NOTIFICATION)
-    return Event(
+    event = Event(
         kind=kind,
         name=name,
         client="claude",
@@ -110,6 +111,22 @@ def parse(payload: dict[str, Any]) -> Event:
         path=text(payload, "file_path"),
         tool=tool,
     )
+    return event.replace(kind="other") if name == "Stop" and _is_answered(event) else event
+
+
+def _is_answered(stop: Event) -> bool:
+    """Was this turn let through at its StructuredOutput call, with nothing done since?"""
+    try:
+        journal = session.latest(stop.session)
+        file = journal.file if journal else os.devnull
+        entries = state.entries(file, max(state.size(file) - _LONGEST_DECISION, 0))
+    except OSError:
+        return False  # the gate reports a state folder that fails
+    last = entries[-1] if entries else {}
+    call = stop.replace(name="PreToolUse", repeated=False, message="")
+    if last.get("stop") != call.identity or last["judged"] or last["blocked"] or last["pending"]:
+        return False
+    return last["outcome"] != "skipped" or not stop.message  # its words may ask for a look
 
 
 def _tool(payload: dict[str, Any], event_name: str, cwd: str) -> Tool:

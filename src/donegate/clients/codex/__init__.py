@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from donegate import session, state
 from donegate.clients import EVENTS, table, text, transcripts, translation
 from donegate.clients.codex.host import CodexHost, turn_context
 from donegate.events import REFUSAL, Answer, Event, Tool
@@ -35,8 +36,13 @@ def parse(payload: dict[str, Any]) -> Event:
     if kind in ("before_tool", "after_tool"):
         # Here `cwd` is the call's own folder.
         tool = _tool(payload, cwd, ended=kind == "after_tool")
-        project = text(turn_context(transcript), "cwd") or text(payload, "workspace_cwd") or cwd
+        project = text(turn_context(transcript), "cwd") or _sessions_folder(payload)
         cwd = translation.checkout_of_call(cwd, project)
+    elif kind in ("session_start", "prompt") and not (transcript or agent):
+        try:
+            state.write(_folder_file(payload), os.fsencode(cwd))
+        except OSError:
+            pass  # the gate reports a state folder that fails
     return Event(
         kind=kind,
         name=name,
@@ -54,6 +60,22 @@ def parse(payload: dict[str, Any]) -> Event:
         source=text(payload, "source"),
         tool=tool,
     )
+
+
+def _folder_file(payload: dict[str, Any]) -> str:
+    return f"{session.session_folder(text(payload, 'session_id'))}/folder"
+
+
+def _sessions_folder(payload: dict[str, Any]) -> str:
+    """With no transcript. Never the call's folder: its repository would pass for the trusted one.
+
+    Codex starts its hooks in the session's folder, which is the last resort.
+    """
+    try:
+        noted = os.fsdecode(state.read(_folder_file(payload)))
+    except OSError:
+        noted = ""
+    return text(payload, "workspace_cwd") or noted or os.getcwd()
 
 
 def _tool(payload: dict[str, Any], cwd: str, ended: bool) -> Tool:
