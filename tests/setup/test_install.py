@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 from support import realclient
+from support.repo import PROJECT
 
 from donegate.session import trust
 from donegate.setup import program
@@ -181,6 +182,31 @@ def test_a_program_that_cannot_answer_fails_the_install(repo, command, monkeypat
     fake = repo.write("bin/donegate", "#!/bin/sh\necho 'bad interpreter' >&2; exit 1\n")
     monkeypatch.setenv("PATH", f"{fake.parent}:/usr/bin:/bin")
     assert "bad interpreter" in command("install", code=4)
+
+
+@pytest.mark.parametrize(
+    ("name", "on_path"),
+    [("my env", True), ("Zoë's env", False), ("e" * 250, True)],
+    ids=["space", "quote", "long"],
+)
+def test_a_script_that_pip_left_unable_to_start_is_mended(repo, tmp_path, name, on_path):
+    (venv := tmp_path / name).symlink_to(sys.prefix)
+    first = f"#!{venv}/bin/python"  # as pip writes it
+    script = repo.write(
+        "../bin/donegate", (PROJECT / "bin/donegate").read_text().replace("#!python", first)
+    )
+    repo.write("donegate.toml", '[[check]]\nname = "tests"\nrun = "make"\n')
+    assert repo.sh(f"'{script}' --version", check=False).returncode
+    python = f"'{sys.executable}' " + ("-m donegate" if on_path else f"'{script}'")
+    path = f"{script.parent}:" * on_path + "/usr/bin:/bin"
+    assert "which mends it" in repo.sh(f"{python} doctor", check=False, PATH=path).stdout
+    assert "answered a test event" in repo.sh(f"{python} install", PATH=path).stdout
+    assert "which mends it" not in repo.sh(f"'{script}' doctor", check=False, PATH=path).stdout
+    repo.sh(f"'{script}' --version")
+
+
+def test_a_script_that_can_start_is_left_alone():
+    assert program.mending() is None
 
 
 def test_trust_pause_and_resume(command):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import shlex
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -72,7 +74,7 @@ def examine(folder: Path, client: str) -> Diagnosis:
     if scopes == ["project"] and any(file.scope == "local" for file in files):
         message = "A session that starts in a subfolder skips the committed settings."
         diagnosis.findings.append(Finding("subfolder-ungated", message, f"Run `{again}`."))
-    _check_program(root or folder, installed, survey.by_plugin, diagnosis)
+    _check_program(root or folder, installed, survey.by_plugin, again, diagnosis)
     return diagnosis
 
 
@@ -199,7 +201,7 @@ def _came_with_repository(file: Path) -> bool:
 
 
 def _check_program(
-    folder: Path, installed: list[_Installed], by_plugin: bool, diagnosis: Diagnosis
+    folder: Path, installed: list[_Installed], by_plugin: bool, again: str, diagnosis: Diagnosis
 ) -> None:
     commands = [f"{program.NAME} hook"] * by_plugin
     for file in dict.fromkeys(each.file for each in installed):
@@ -210,6 +212,11 @@ def _check_program(
         )
         if own or command.startswith(f"{program.NAME} "):
             commands.append(command)
+    if script := program.mending():
+        message = f"The system cannot read the path of Python in the first line of {script.file}."
+        fix = f"Run `{shlex.quote(sys.executable)} -m {again}`, which mends it."
+        diagnosis.findings.append(Finding("cannot-start", message, fix))
+        commands = []
     for command in dict.fromkeys(commands):
         if problem := program.probe(command, folder):
             fix = "Put donegate on the PATH that the client starts with, and install again."

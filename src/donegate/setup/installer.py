@@ -46,6 +46,7 @@ def plan_install(wiring: Wiring, root: Path | None, *, with_skill: bool = False)
     settings = _config(root, plan)
     hooks = wiring.hooks(settings)
     here = program.on_this_machine()
+    plan.edits += filter(None, [program.mending()])
     files = _files(wiring, root)
     for file in files:
         name = program.NAME if file.scope == "project" else here
