@@ -77,10 +77,10 @@ class Examination:
         drop_bytecode(scope.diff)
         with screenshots.Album(scope, self.deadline) as album:
             prelude = scope.host.prelude
-            with Prover(scope.root, scope.settings, self.deadline, album.env, prelude) as prover:
+            with Prover(scope.diff, scope.settings, self.deadline, album.env, prelude) as prover:
                 results = [self._examine(each, prover) for each in claimed]
                 self.ran_any = bool(prover.runs)
-                self._used_app = prover.used_app
+                self._used_app = prover.server.served
             results = [album.confirm(each, scope.claims[each.id]) for each in results]
             self.flags = [flag.replace(message=self.mask(flag.message)) for flag in album.flags()]
         return results
@@ -103,7 +103,10 @@ class Examination:
         try:
             # One run serves a check and a proof that are the same. A recorded pass does not.
             fresh = job and not job.result.cached and not job.result.affected and job.run
-            run = fresh or prover.run(rerun, self._confinement(rerun))
+            if fresh and not prover.server.is_taken():  # nobody watched whom the check talked to
+                run = fresh
+            else:
+                run = prover.run(rerun, self._confinement(rerun))
         except GateError as error:
             note, _, said = self.mask(str(error)).partition("\n")
             return result.replace(state="failed", note=note, output=said)

@@ -1,4 +1,4 @@
-"""The `[app]` that proofs talk to. It is always started from the tree that is being judged."""
+"""The `[app]` that proofs talk to. Only a server of the tree that is being judged counts."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ import socket
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Callable
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 from donegate import process, shell, state
 from donegate.config import App
 from donegate.errors import GateError
+from donegate.proofs.traffic import Watch
+from donegate.runs.execute import Run
+from donegate.tree.content import Diff
 
 MOVED_TIMEOUT = 15  # seconds to wait on a spare port for an app that may not honour $PORT
 _BROWSER_RUNNERS = re.compile(r"\b(playwright|cypress|e2e)\b")
@@ -30,13 +34,15 @@ class PortTakenError(AppError):
 class Server:
     """Started at the first proof that needs it, and ended with the `with` block."""
 
-    def __init__(self, app: App, root: str, deadline: float) -> None:
-        self.app, self.root, self.deadline = app, root, deadline
+    def __init__(self, app: App, diff: Diff, deadline: float) -> None:
+        self.app, self.diff, self.deadline = app, diff, deadline
+        self.served: set[str] = set()  # the proofs that were run against the app
         self._url = urlsplit(app.ready)
         self._port = self._url.port or (443 if self._url.scheme == "https" else 80)
         self._names_port = re.compile(rf"(?<![\w.]){self._port}(?![\w.])")
         self._serving: int | None = None
         self._error: AppError | None = None
+        self._has_turn = False
         self._held = ExitStack()
 
     def __enter__(self) -> Server:
@@ -45,10 +51,47 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._held.close()
 
-    def is_needed_by(self, command: str, folder: str) -> bool:
-        """As far as the command, or a script that it names, shows."""
+    def prove(self, command: str, folder: str, execute: Callable[[str], Run]) -> Run:
+        """Run a proof, with the app where it needs one. Raises AppError."""
         if not self.app.start:
-            return False
+            return execute(command)
+        tries = 2  # a connection that spoils one run may have been someone else's
+        if not self._is_needed_by(command, folder):
+            run = self._watched(command, command, execute)
+            # The address may sit in a config file, so a failure is tried again with the app.
+            if run and (run.passed or run.code is None):
+                return run
+            tries = 2 if run else 1
+        self.served.add(command)
+        aimed = self._aim(command)
+        for _ in range(tries):
+            if run := self._watched(command, aimed, execute):
+                return run
+        raise self._taken("; or have the proof take the app's address from its command line")
+
+    def is_taken(self) -> bool:
+        """Does a server that we did not start listen on the app's port?"""
+        return bool(self.app.start) and self._serving != self._port and self._is_listening()
+
+    def _watched(self, proof: str, aimed: str, execute: Callable[[str], Run]) -> Run | None:
+        """None where a server with older code may have answered it."""
+        if self._serving == self._port:
+            return execute(aimed)
+        with Watch(self._url.hostname or "", self._port) as watch:
+            run = execute(aimed)
+        # Unseen connections are no cause for doubt where it was sent to our own server.
+        if not (watch.reached or (watch.unsure and run.passed and aimed == proof)):
+            return run
+        self.served.add(proof)
+        return run if self._other_is_current() else None
+
+    def _other_is_current(self) -> bool:
+        from donegate.proofs import listener
+
+        return listener.serves_the_tree(self.app, self._port, self.diff)
+
+    def _is_needed_by(self, command: str, folder: str) -> bool:
+        """As far as the command, or a script that it names, shows."""
         words = (word for each in shell.parse(command).simple_commands() for word in each.argv)
         files = [file for word in words if os.path.isfile(file := os.path.join(folder, word))]
         small = (file for file in files if os.path.getsize(file) < 2**20)
@@ -57,29 +100,33 @@ class Server:
             self._names_port.search(text) or self.app.ready.rstrip("/") in text for text in texts
         )
 
-    def aim(self, command: str) -> str:
-        """Start the app, and return the command that reaches it. Raises AppError."""
+    def _aim(self, command: str) -> str:
+        """Start the app where the command can reach it, and return the command that does."""
+        if not self._has_turn:  # the server there may be another session's, and about to end
+            left = self.deadline - time.monotonic()
+            self._held.enter_context(state.Lock(state.path(f"port-{self._port}.guard"), left))
+            self._has_turn = True
+        if not self._names_port.search(command) and self.is_taken():
+            return command
         if self._serving is None and self._error is None:
             try:
                 self._serving = self._start()
             except AppError as error:
                 self._error = error
+        if isinstance(self._error, PortTakenError) and self._other_is_current():
+            return command
         if self._error:
             raise self._error
-        if self._serving != self._port and not self._names_port.search(command):
-            raise self._taken()
         return self._names_port.sub(str(self._serving), command)
 
     def _start(self) -> int:
-        turn = state.Lock(state.path(f"port-{self._port}.guard"), self.deadline - time.monotonic())
-        self._held.enter_context(turn)
         # Whatever answers there already may be serving older code, so ours goes beside it.
         port = _spare_port() if self._is_listening() else self._port
         start = self._names_port.sub(str(port), self.app.start)
         hopeful = port != self._port and start == self.app.start
         timeout = min(self.app.timeout, MOVED_TIMEOUT) if hopeful else self.app.timeout
         env = {**process.environment(), "PORT": str(port), "BROWSER": "none"}
-        folder = os.path.join(self.root, self.app.cwd)
+        folder = os.path.join(self.diff.root, self.app.cwd)
         child = self._held.enter_context(process.Child(process.shell(start), cwd=folder, env=env))
         ready = self._url._replace(
             netloc=f"{self._url.netloc.removesuffix(f':{self._port}')}:{port}"
@@ -97,10 +144,11 @@ class Server:
             time.sleep(0.03)
         return port
 
-    def _taken(self) -> AppError:
+    def _taken(self, advice: str = "") -> AppError:
         return PortTakenError(
             f"another server is listening on port {self._port} and may be serving older code: "
             "if you started it, stop it, so that the gate can start the app from the current tree"
+            + advice
         )
 
     def _is_listening(self) -> bool:

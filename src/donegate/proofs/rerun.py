@@ -11,6 +11,7 @@ from donegate import config
 from donegate.proofs import app
 from donegate.proofs.rights import Rerun
 from donegate.runs import execute
+from donegate.tree.content import Diff
 
 TIMEOUT = 300
 
@@ -46,34 +47,30 @@ class Prover:
 
     def __init__(
         self,
-        root: str,
+        diff: Diff,
         settings: config.Config,
         deadline: float,
         env: Mapping[str, str],
         prelude: Callable[[str], str],
     ) -> None:
         self._prelude = prelude
-        self.root, self.settings, self.deadline, self.env = root, settings, deadline, env
-        self._server = app.Server(settings.app, root, deadline)
+        self.root, self.settings, self.deadline, self.env = diff.root, settings, deadline, env
+        self.server = app.Server(settings.app, diff, deadline)
         self.runs: dict[tuple[str, str], execute.Run] = {}
-        self.used_app: set[str] = set()
 
     def __enter__(self) -> Prover:
         return self
 
     def __exit__(self, *details: object) -> None:
-        self._server.__exit__(*details)
+        self.server.__exit__(*details)
 
     def run(self, proof: Rerun, prefix: Sequence[str]) -> execute.Run:
         """`prefix` confines it. Raises app.AppError."""
         key = proof.command, proof.folder
         if key not in self.runs:
-            needed = self._server.is_needed_by(*key)
-            run = None if needed else self._execute(proof.command, proof.folder, prefix)
-            if run is None or (self.settings.app.start and _found_no_server(run)):
-                self.used_app.add(proof.command)
-                run = self._execute(self._server.aim(proof.command), proof.folder, prefix)
-            self.runs[key] = run
+            self.runs[key] = self.server.prove(
+                *key, lambda command: self._execute(command, proof.folder, prefix)
+            )
         return self.runs[key]
 
     def _execute(self, command: str, folder: str, prefix: Sequence[str]) -> execute.Run:
@@ -87,8 +84,3 @@ class Prover:
             env=self.env,
             prefix=prefix,
         )
-
-
-def _found_no_server(run: execute.Run) -> bool:
-    """The address may sit in a config that we cannot see, so a failure is tried with the app."""
-    return not run.passed and run.code is not None
