@@ -29,6 +29,9 @@ def change(repo):
             file = repo.path / name
             if edit is None:
                 file.unlink()
+                repo.sh(
+                    "find . -name .git -prune -o -type d -empty -exec rmdir -p {} +", check=False
+                )
             elif isinstance(edit, tuple):
                 text = file.read_bytes().decode()
                 assert edit[0] in text

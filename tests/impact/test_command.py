@@ -150,7 +150,7 @@ texts = st.lists(st.sampled_from([*PIECES.split(" "), " ", " "]), max_size=30).m
 @settings(max_examples=300)
 @given(st.sampled_from(["py", "ts", "js", "go", "rs", "sql", "html", "yml", "sh"]), texts, texts)
 def test_half_written_files_are_read_without_a_crash(ending, old, new):
-    edit = Edit(Document(f"a.{ending}", old), Document(f"a.{ending}", new))
+    edit = Edit(Document(f"a.{ending}", old), Document(f"a.{ending}", new), not new)
     list(signatures.changed(edit))
     for name, lines in edit.lost.items():
         assert edit.successor(lines[0], name) != name

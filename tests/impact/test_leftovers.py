@@ -217,6 +217,25 @@ def test_a_deleted_module_is_one_cause(change):
     assert "shop/a.py was deleted" in flag.message
 
 
+def test_a_deleted_package_is_one_cause(change):
+    package = {"shop/a.py": PRICE, "shop/deep/b.py": ORDER}
+    users = {"x.py": "from shop.a import price\n", "y.py": "from shop.deep.b import Order\n"}
+    outcome = change({**package, **users}, dict.fromkeys(package))
+    (flag,) = outcome.flags
+    assert "x.py:1, y.py:1" in flag.message
+
+
+def test_a_change_that_is_taken_in_portions_has_the_same_flags(change, monkeypatch):
+    files = {f"m{n}.py": f"def make_{n}(a, b): ...\n" for n in range(6)}
+    users = {f"u{n}.py": f"from m{n} import make_{n}\nmake_{n}(1, 2)\n" for n in range(6)}
+    edits = [("make", "build"), (", b", ""), ("make", "build")] * 2
+    whole = change({**files, **users}, dict(zip(files, edits, strict=True)))
+    for limit in ("subjects._PORTION", "evidence._PAIRS_A_GROUP", "repository._TEXT_HELD"):
+        monkeypatch.setattr(f"donegate.impact.{limit}", 0)
+    assert len(whole.flags) == 6
+    assert change({}, {}).flags == whole.flags
+
+
 def test_a_moved_script_that_ci_still_runs(change):
     files = {"scripts/release.sh": "echo hi\n", "ci.yml": "run: ./scripts/release.sh\n"}
     (flag,) = change(files, {"scripts/release.sh": None, "tools/release.sh": "echo hi\n"}).flags

@@ -15,7 +15,7 @@ from donegate import config, globs, shell, state
 from donegate.runs import execute, passes, steps, testfiles
 from donegate.tree import git
 from donegate.tree.content import Change, Diff
-from donegate.tree.listing import Listing
+from donegate.tree.spool import Listing
 
 MAX_FILES = 200
 

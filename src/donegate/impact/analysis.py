@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Protocol
 
-from donegate.impact import dotenv, files, mentions, model, signatures, subjects
+from donegate.impact import calls, dotenv, files, mentions, model, subjects
+from donegate.impact.changes import Changes
 from donegate.impact.evidence import Evidence, Search
 from donegate.impact.judges import members, names, paths, values
 from donegate.impact.mentions import Mention, is_distinctive
@@ -23,22 +24,24 @@ class _Judge(Protocol):
 
 def places(repository: Repository) -> Iterator[Place]:
     """In no order. Raises OutOfTimeError at the deadline, after those that were found by then."""
-    edits = subjects.read_edits(repository)
-    changed = [subject for subject in subjects.find(repository, edits) if subject.name]
-    if not changed:
-        return
-    yield from dotenv.places(repository, changed)
-    search = Search(repository, edits, changed)
+    changes = Changes(repository)
+    for portion in filter(None, subjects.in_portions(changes)):
+        yield from dotenv.places(repository, portion)
+        yield from _places_of(portion, Search(repository, changes, portion))
+        for subject in portion:
+            subject.replaced = []  # a place keeps its subject alive
+
+
+def _places_of(portion: list[Subject], search: Search) -> Iterator[Place]:
+    wanted = [each for each in portion if each.kind != model.WORD or search.is_new(each.successor)]
     # The budget for parsing goes first to the names that can be told apart.
-    for subject in sorted(changed, key=lambda each: not is_distinctive(each.name)):
-        if subject.kind == model.WORD and not search.is_new(subject.successor):
-            continue
-        evidence = search.evidence(subject)
+    wanted.sort(key=lambda each: not is_distinctive(each.name))
+    for evidence in search.evidence(wanted):
         judge = _judge_of(evidence)
         for mention in evidence.found:
             verdict = _weigh(evidence, mention, judge)
             if verdict.score >= LISTED:
-                yield Place(subject, mention, verdict)
+                yield Place(evidence.subject, mention, verdict)
 
 
 def ranked(found: Iterator[Place]) -> list[Place]:
@@ -92,11 +95,10 @@ def _as_call(evidence: Evidence, mention: Mention, verdict: Verdict) -> Verdict:
     """`verdict` says whether it is the same function. It is still there, so the call decides."""
     if mention.role == mentions.IMPORT:
         return UNRELATED
-    document = evidence.search.repository.document(mention.path)
-    if misfit := signatures.misfit(evidence.subject, mention, document):
+    if misfit := calls.misfit(evidence.subject, mention):
         detail, passes_what_is_gone = misfit
         return Verdict(0.3 + 0.7 * verdict.score, verdict.broken and passes_what_is_gone, detail)
-    was_seen = mention.path in evidence.search.edits
+    was_seen = mention.path in evidence.search.changes
     return Verdict(verdict.score * (0.25 if was_seen else 0.45), detail=verdict.detail or "uses it")
 
 

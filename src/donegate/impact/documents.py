@@ -10,14 +10,16 @@ from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
 from donegate import syntax
-from donegate.impact import files, mentions, roles
+from donegate.impact import calls, files, mentions, roles
 from donegate.impact.mentions import Mention
+from donegate.impact.recent import Recent
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Tree
 
 LINE_LIMIT = 2000  # characters; a longer line was written by a program
 MENTION_LIMIT = 200  # of one name in one file
+_PARSED_HELD = 100_000  # characters; a syntax tree takes fifty times the memory of its text
 
 _COMMENT = re.compile(r"^\s*(#(?![\w\[-]+\s*[{,])|//|/\*|\*\s|<!--|;|(?i:rem)\s)|\s#\s")
 _SQL_COMMENT = re.compile(r"--|^\s*(/\*|\*\s|//)")
@@ -38,10 +40,12 @@ _TEMPLATE_CODE = (
 _DESCRIPTION = re.compile(r"""^[\s-]*["']?(description|summary|title|help|label)["']?\s*[:=]""")
 
 
+_trees: Recent[tuple[str, str], Tree | None] = Recent(_PARSED_HELD)
+
+
 class Document:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text, self.kind = path, text, files.kind(path)
-        self._mentions: dict[str, list[Mention]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -52,9 +56,14 @@ class Document:
     def _starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
-    @cached_property
+    @property
     def tree(self) -> Tree | None:
-        return syntax.parse(self.path, self.text)
+        tree = _trees.get((self.path, self.text))
+        if tree is None and self.kind == "source":
+            _trees.make_room(len(self.text))
+            tree = syntax.parse(self.path, self.text)
+            _trees.keep((self.path, self.text), tree, len(self.text))
+        return tree
 
     def offsets(self, name: str) -> Iterator[int]:
         """Where the name stands whole."""
@@ -72,10 +81,8 @@ class Document:
         return sum(1 for _ in self.offsets(name))
 
     def mentions(self, name: str) -> list[Mention]:
-        if name not in self._mentions:
-            found = (self._mention(name, at) for at in islice(self.offsets(name), MENTION_LIMIT))
-            self._mentions[name] = [mention for mention in found if mention]
-        return self._mentions[name]
+        found = (self._mention(name, at) for at in islice(self.offsets(name), MENTION_LIMIT))
+        return [mention for mention in found if mention]
 
     def mentions_on(self, line: int, name: str) -> list[Mention]:
         columns = Document(self.path, self.lines[line - 1]).offsets(name)
@@ -83,11 +90,11 @@ class Document:
         return [mention for mention in found if mention and mention.role != mentions.COMMENT]
 
     def node(self, line: int, column: int, length: int = 1) -> Node | None:
-        if self.tree is None:
+        if (tree := self.tree) is None:
             return None
         row = self.lines[line - 1]
         start, end = (len(row[:at].encode(errors="replace")) for at in (column, column + length))
-        return self.tree.root_node.descendant_for_point_range((line - 1, start), (line - 1, end))
+        return tree.root_node.descendant_for_point_range((line - 1, start), (line - 1, end))
 
     def node_of(self, mention: Mention) -> Node | None:
         return self.node(mention.line, len(mention.before), len(mention.name))
@@ -111,6 +118,7 @@ class Document:
             if not node.is_named:
                 return None  # a keyword
             roles.classify(mention, node)
+            mention.arguments = calls.arguments_after(node)
         elif self._is_for_people(mention, at):
             mention.role = mentions.COMMENT
         return mention

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cache, cached_property
 
 from donegate.impact import files, literals
 from donegate.impact.documents import LINE_LIMIT, Document
@@ -22,8 +22,10 @@ class Edit:
     Data, vendored and generated files are not compared.
     """
 
-    def __init__(self, old: Document, new: Document) -> None:
+    def __init__(self, old: Document, new: Document, is_gone: bool) -> None:
         self.old, self.new = old, new
+        self.is_gone = is_gone  # from its old path
+        self.mentions_now = cache(new.mentions)
         self.removed: list[int] = []
         self.added: set[int] = set()
         self._pairs: dict[int, int] = {}

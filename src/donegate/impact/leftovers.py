@@ -26,24 +26,34 @@ def flags(diff: Diff, deadline: float) -> list[Flag]:
                 broken.append(place)
     except OutOfTimeError:
         pass  # what was found by then stands
-    return [_flag(group) for group in _by_cause(broken)]
+    return [_flag(group) for group in _by_cause(repository, broken)]
 
 
-def _by_cause(broken: list[Place]) -> list[list[Place]]:
+def _by_cause(repository: Repository, broken: list[Place]) -> list[list[Place]]:
     """Files that left one folder are one cause with all their names. So are overlapping names."""
     gone = {place.subject.path for place in broken if place.subject.kind == model.FILE}
+    homes = {place.subject.path for place in broken}
+    gone |= {path for path in homes if not repository.is_on_disk(posixpath.dirname(path))}
     groups: dict[str, list[Place]] = {}
-    claimed: dict[tuple[str, int, int], str] = {}
+    claimed: dict[tuple[str, int], list[tuple[int, int, str]]] = {}
     order = sorted(broken, key=lambda p: (p.subject.kind != model.FILE, -len(p.subject.name)))
     for place in order:
         subject, mention = place.subject, place.mention
-        cause = f"{posixpath.dirname(subject.path)}/" if subject.path in gone else subject.name
-        start = len(mention.before)
-        spots = [(mention.path, mention.line, start + at) for at in range(len(mention.name))]
-        cause = next((claimed[spot] for spot in spots if spot in claimed), cause)
-        claimed |= dict.fromkeys(spots, cause)
+        cause = _folder(repository, subject.path) if subject.path in gone else subject.name
+        start, end = len(mention.before), len(mention.before + mention.name)
+        spans = claimed.setdefault((mention.path, mention.line), [])
+        cause = next((its for left, right, its in spans if left < end and start < right), cause)
+        spans.append((start, end, cause))
         groups.setdefault(cause, []).append(place)
     return [groups[cause] for cause in sorted(groups)]
+
+
+def _folder(repository: Repository, path: str) -> str:
+    """Its own, or the outermost one that went with it."""
+    folder = posixpath.dirname(path)
+    while (above := posixpath.dirname(folder)) and not repository.is_on_disk(above):
+        folder = above
+    return f"{folder}/"
 
 
 def _flag(group: list[Place]) -> Flag:

@@ -131,9 +131,13 @@ def _is_script(mention: Mention, document: Document) -> bool:
     return re.search(r'"scripts"\s*:\s*\{(?:[^"}]|"(?:[^"\\]|\\.)*")*$', head) is not None
 
 
+def may_alter_schema(path: str) -> bool:
+    return (files.is_migration(path) or path.endswith(".sql")) and not re.search(r"down\b", path)
+
+
 def schema_steps(path: str, added: str) -> Iterator[Subject]:
     """A new migration removes a column without removing a word from any file."""
-    if not (files.is_migration(path) or path.endswith(".sql")) or re.search(r"down\b", path):
+    if not may_alter_schema(path):
         return
     forward = _UNDOING.split(added)[0]
     for pattern in _SCHEMA_STEPS:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 # What a mention in source can be.
 DEFINITION = "definition"  # of a function, class, type or variable that other files can reach
@@ -23,7 +24,14 @@ TEXT = "text"  # whatever a program reads in a file that has no grammar here
 _QUALIFIER = re.compile(r"(?:([\w$]+)[!?]?|[^.\s]|^\s*)(?:\.|::)$")
 
 
-@dataclass
+@dataclass(frozen=True, slots=True)
+class Arguments:
+    positional: int
+    keywords: tuple[str, ...]
+    spread: bool
+
+
+@dataclass(slots=True)
 class Mention:
     path: str
     line: int
@@ -37,6 +45,7 @@ class Mention:
     module: str = ""
     string: str = ""  # the whole literal that it stands in
     callee: str = ""  # what a literal is passed to, or what a key helps to build
+    arguments: Arguments | None = None  # where it is called
 
     @property
     def text(self) -> str:
@@ -49,6 +58,7 @@ class Mention:
         return found and (found[1] or "")
 
 
+@lru_cache
 def is_distinctive(name: str) -> bool:
     """Is it made of several words, and so unlikely to mean something else by chance?"""
     return len(name) >= 6 and len(parts(name)) > 1

@@ -24,7 +24,7 @@ class Signature:
     any_keyword: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Subject:
     """Something that the diff removed, renamed, or gave another signature."""
 
@@ -52,7 +52,7 @@ class Subject:
         return f"{noun}`{name}` was removed from {self.path}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Verdict:
     score: float  # for ranking: from 0, unrelated, to 1
     broken: bool = False  # shown well enough to raise a flag
@@ -62,7 +62,7 @@ class Verdict:
 UNRELATED = Verdict(0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Place:
     subject: Subject
     mention: Mention

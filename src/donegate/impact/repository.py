@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 import time
 from collections import defaultdict
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property
 
 from donegate import config, state
 from donegate.errors import GateError
 from donegate.impact.documents import Document
+from donegate.impact.mentions import Mention
+from donegate.impact.recent import Recent
 from donegate.tree import content, git, snapshot
-from donegate.tree.listing import Listing
+from donegate.tree.spool import Listing, Spool
 
 FILE_LIMIT = 2**20  # bytes
+_TEXT_HELD = 400_000  # characters
+_MENTIONS_HELD = 6000
 _WORDS_A_SEARCH = 400  # keeps the pattern within any system's limit on arguments
 _NOT_SEARCHED = ("**/node_modules/**", "**/site-packages/**", "**/*.min.js", "**/*.map")
 
@@ -28,7 +33,9 @@ class Repository:
     def __init__(self, diff: content.Diff, deadline: float) -> None:
         self.diff, self.root, self._deadline = diff, diff.root, deadline
         self.guard = config.load_or_default(self.root).guard
-        self._documents: dict[str, Document] = {}
+        self.size = cache(self._size)
+        self._documents: Recent[str, Document] = Recent(_TEXT_HELD)
+        self._mentions: Recent[tuple[str, str], list[Mention]] = Recent(_MENTIONS_HELD)
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -42,55 +49,71 @@ class Repository:
         """True also of a file that git has come to ignore."""
         return os.path.lexists(os.path.join(self.root, path))
 
+    def _size(self, path: str) -> int:
+        """0 for a file that is absent, secret, huge or a link."""
+        file = os.path.join(self.root, path)
+        readable = (
+            os.path.isfile(file)
+            and not os.path.islink(file)
+            and os.access(file, os.R_OK)
+            and not snapshot.is_withheld(path, self.guard)
+        )
+        return size if readable and (size := state.size(file)) <= FILE_LIMIT else 0
+
     def document(self, path: str) -> Document:
-        """Empty for a file that is absent, secret, huge or a link."""
-        if path not in self._documents:
-            file = os.path.join(self.root, path)
-            readable = (
-                os.path.isfile(file)
-                and not os.path.islink(file)
-                and os.path.getsize(file) <= FILE_LIMIT
-                and os.access(file, os.R_OK)
-                and not snapshot.is_withheld(path, self.guard)
-            )
-            data = state.read(file) if readable else b""
-            self._documents[path] = Document(path, data.decode("utf-8-sig", "replace"))
-        return self._documents[path]
+        """Empty for a file whose `size` is 0."""
+        if (document := self._documents.get(path)) is None:
+            data = state.read(os.path.join(self.root, path)) if self.size(path) else b""
+            document = Document(path, data.decode("utf-8-sig", "replace"))
+            self._documents.keep(path, document, len(data) + 200)
+        return document
+
+    def mentions(self, path: str, name: str) -> list[Mention]:
+        if (found := self._mentions.get((path, name))) is None:
+            found = self.document(path).mentions(name)
+            self._mentions.keep((path, name), found, len(found) + 1)
+        return found
 
     def files_with(
         self, words: Collection[str], endings: Collection[str] = ()
     ) -> dict[str, list[str]]:
         """For each word, the files in which it stands whole. `endings` narrows the search."""
-        found: dict[str, dict[str, None]] = defaultdict(dict)
+        found: dict[str, list[str]] = defaultdict(list)
         wanted = sorted(words)
         for start in range(0, len(wanted), _WORDS_A_SEARCH):
             self.check_time()
-            pattern = "|".join(wanted[start : start + _WORDS_A_SEARCH])
-            for path, word in re.findall(
-                r"([^\0]+)\0(.*)\n", os.fsdecode(self._grep(pattern, endings))
-            ):
-                found[word][path] = None
-        for path in self._untracked if wanted else ():
+            for path, word in self._matches(wanted[start : start + _WORDS_A_SEARCH], endings):
+                if found[word][-1:] != [path]:
+                    found[word].append(sys.intern(path))
+        for path in self._unindexed if wanted else ():
             self.check_time()
             for word in set(re.findall(r"\w+", self.document(path).text)).intersection(words):
-                found[word][path] = None
-        return {word: list(found[word]) for word in wanted}
+                found[word].append(path)
+        return {word: found[word] for word in wanted}
 
     @cached_property
-    def _untracked(self) -> list[str]:
-        """`git grep --untracked` would skip tracked files that match an ignore rule."""
-        return content.untracked(self.root, self.diff.now)
+    def _unindexed(self) -> list[str]:
+        return content.unindexed(self.root, self.diff.now)
 
-    def _grep(self, words: str, endings: Collection[str]) -> bytes:
-        flags = ("grep", "--only-matching", "-I", "-z", "--no-line-number")
+    def _matches(self, words: list[str], endings: Collection[str]) -> Iterator[tuple[str, str]]:
+        start = ""  # of a path that holds a line break
+        for line in self._grep("|".join(words), endings).entries("\n"):
+            path, is_whole, word = line.partition("\0")
+            if is_whole:
+                yield start + path, word
+            start = "" if is_whole else f"{start}{line}\n"
+
+    def _grep(self, words: str, endings: Collection[str]) -> Spool:
+        """Through our own index, which holds nearly all untracked files too."""
+        flags = ("grep", "--only-matching", "-I", "-z", "--no-line-number", "--no-column")
         places = (
             "--",
             *(f"*{ending}" for ending in endings),
             *(f":(exclude,glob){pattern}" for pattern in _NOT_SEARCHED),
         )
 
-        def search(*pattern: str) -> bytes:
-            return git.run(self.root, *flags, "--no-column", *pattern, *places, ok=(0, 1))
+        def search(*pattern: str) -> Spool:
+            return Spool(snapshot.kept_index(self.root).git, *flags, *pattern, *places, ok=(0, 1))
 
         try:
             # With a hundred words, this is ten times as fast as git's other matchers.

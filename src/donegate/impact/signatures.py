@@ -1,4 +1,4 @@
-"""Functions whose parameters or result changed, and whether a call still fits."""
+"""Functions whose parameters or result changed."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from donegate.impact import files, model, roles
+from donegate.impact import model, roles
+from donegate.impact.calls import is_spread, items
 from donegate.impact.documents import Document
 from donegate.impact.edits import Edit
-from donegate.impact.mentions import Mention
 from donegate.impact.model import Signature, Subject
 
 if TYPE_CHECKING:
@@ -22,13 +22,12 @@ _Key = tuple[str, str]  # the owner and the name
 def changed(edit: Edit) -> Iterator[Subject]:
     if edit.new.kind != "source" or not (edit.old.text and edit.new.text):
         return
-    touched = {*_headers(edit.old, edit.removed), *_headers(edit.new, edit.added)}
-    for owner, name in sorted(touched):
-        old, new = (_find(document, (owner, name)) for document in (edit.old, edit.new))
-        if old is None or new is None:
-            continue
-        before, after = _signature(old), _signature(new)
-        if before.text != after.text:
+    # One side after the other, since only one large syntax tree is held at a time.
+    touched = {*_headers(edit.new, edit.added), *_headers(edit.old, edit.removed)}
+    earlier = {key: _signature(old) for key in sorted(touched) if (old := _find(edit.old, key))}
+    for (owner, name), before in earlier.items():
+        new = _find(edit.new, (owner, name))
+        if new and before.text != (after := _signature(new)).text:
             owner, name = ("", owner) if name in _CONSTRUCTORS else (owner, name)
             kind = model.MEMBER if owner else model.NAME
             line = new.start_point[0] + 1
@@ -77,7 +76,7 @@ def _signature(function: Node) -> Signature:
     required: list[str] = []
     positional: int | None = 0
     keyword_only = any_keyword = False
-    for parameter in _items(parameters):
+    for parameter in items(parameters):
         text = roles.text(parameter)
         labels = [roles.text(each) for each in parameter.children_by_field_name("name")]
         labels = labels or re.findall(r"\w+", text.partition(":")[0].partition("=")[0])[-1:]
@@ -85,7 +84,7 @@ def _signature(function: Node) -> Signature:
             any_keyword = True
         elif parameter.type == "keyword_separator":
             keyword_only = True
-        elif _is_spread(parameter) and parameter.type != "parameter_declaration":
+        elif is_spread(parameter) and parameter.type != "parameter_declaration":
             positional, keyword_only = None, True
         elif labels and labels[0] not in ("self", "cls", "this"):
             names += labels
@@ -94,65 +93,14 @@ def _signature(function: Node) -> Signature:
             if positional is not None and not keyword_only:
                 positional += len(labels)
     result = function.child_by_field_name("return_type") or function.child_by_field_name("result")
-    listed = ", ".join(roles.text(parameter) for parameter in _items(parameters))
+    listed = ", ".join(roles.text(parameter) for parameter in items(parameters))
     text = f"({listed})" + (f" -> {roles.text(result).lstrip(': ')}" if result else "")
     if roles.text(function)[:40].lstrip().removeprefix("pub ").startswith("async "):
         text = f"async {text}"
     return Signature(" ".join(text.split()), tuple(names), tuple(required), positional, any_keyword)
 
 
-def _items(node: Node) -> list[Node]:
-    return [child for child in node.named_children if not child.is_extra]
-
-
-def _is_spread(node: Node) -> bool:
-    is_splat = any("splat" in each.type for each in (node, *node.named_children[:1]))
-    return is_splat or "variadic" in node.type or roles.text(node).startswith("...")
-
-
 def _is_optional(parameter: Node) -> bool:
     return parameter.type in ("optional_parameter", "assignment_pattern") or bool(
         parameter.child_by_field_name("value")
     )
-
-
-def misfit(subject: Subject, mention: Mention, document: Document) -> tuple[str, bool] | None:
-    """Why a call that fitted the old signature does not fit the new one, and whether that is
-    because it passes something that is gone. None where it fits, or is no call."""
-    assert subject.signatures is not None
-    arguments = _arguments(document.node_of(mention))
-    if arguments is None:
-        return None
-    old, new = (_fault(signature, arguments) for signature in subject.signatures)
-    if new and files.family(mention.path) == "javascript":
-        return (new[0], False) if new != old else None  # any number of arguments is legal
-    return None if old else new
-
-
-def _arguments(node: Node | None) -> list[Node] | None:
-    for holder in list(roles.ancestors(node))[:3] if node else ():
-        arguments = holder.child_by_field_name("arguments")
-        if arguments is not None and node is not None and node.end_byte <= arguments.start_byte:
-            return [arguments] if "generator" in arguments.type else _items(arguments)
-        if "argument" in holder.type:
-            break
-    return None
-
-
-def _fault(signature: Signature, arguments: list[Node]) -> tuple[str, bool] | None:
-    keywords = [
-        roles.text(argument.child_by_field_name("name"))
-        for argument in arguments
-        if argument.type == "keyword_argument"
-    ]
-    for keyword in keywords:
-        if keyword not in signature.names and not signature.any_keyword:
-            return f"passes `{keyword}`, which it no longer takes", True
-    if any(map(_is_spread, arguments)):
-        return None
-    count = len(arguments) - len(keywords)
-    if signature.positional is not None and count > signature.positional:
-        return "passes more arguments than it now takes", True
-    given = {*signature.names[:count], *keywords}
-    missing = [name for name in signature.required if name not in given]
-    return (f"does not pass `{missing[0]}`", False) if missing else None

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from donegate.impact import files, literals, may_declare, mentions, model, signatures
+from donegate.impact.changes import Changes
 from donegate.impact.documents import Document
 from donegate.impact.edits import Edit
 from donegate.impact.mentions import Mention, is_distinctive, parts
 from donegate.impact.model import Subject
-from donegate.impact.repository import Repository
-from donegate.tree.content import Change, Diff
 
 _SITES_A_NAME = 6
-_LINK = "120000"
+_PORTION = 5000  # mentions and subjects that are held at a time
 _CODE_KINDS = {
     mentions.DEFINITION: model.NAME,
     mentions.MEMBER: model.MEMBER,
@@ -45,81 +44,51 @@ _MACRO = re.compile(r"^\s*(\w+! ?[({]\s*|(pub )?(static( ref)?|const|struct) )$"
 _VERSION = re.compile(r"\d\.\d|[0-9a-f]{12}|^v\d+$")
 
 
-def read_edits(repository: Repository) -> list[Edit]:
-    """One for each changed file. A deleted file is paired with the one that it was moved to."""
-    diff = repository.diff
-    changes = [change for change in diff.changes if not change.opaque]
-    texts = {change.path: _texts(diff, change) for change in changes}
-    added = [change for change in changes if not change.old]
-    edits = []
-    for change in changes:
-        repository.check_time()
-        if not change.old:
-            continue
-        moved = None if change.new else _destination(change, added, texts)
-        if moved:
-            added.remove(moved)
-        now = (moved or change).path
-        edits.append(
-            Edit(Document(change.path, texts[change.path][0]), Document(now, texts[now][1]))
-        )
-    return edits + [Edit(Document(c.path, ""), Document(c.path, texts[c.path][1])) for c in added]
-
-
-def _texts(diff: Diff, change: Change) -> tuple[str, str]:
-    """A file that has become huge, binary or a link has lost nothing that we can see."""
-    old, new = diff.old_text(change.path), diff.new_text(change.path)
-    if change.new and (new is None or change.new_mode == _LINK):
-        return "", ""
-    return old or "", new or ""
-
-
-def _destination(
-    gone: Change, added: list[Change], texts: dict[str, tuple[str, str]]
-) -> Change | None:
-    lines = set(texts[gone.path][0].splitlines())
-
-    def likeness(change: Change) -> tuple[float, bool]:
-        same_name = posixpath.basename(change.path) == posixpath.basename(gone.path)
-        if change.new == gone.old:
-            return 1, same_name
-        others = set(texts[change.path][1].splitlines()) if same_name or len(added) < 30 else set()
-        return len(lines & others) / max(len(lines | others), 1), same_name
-
-    best = max(added, key=likeness, default=None)
-    return best if best and likeness(best)[0] >= 0.5 else None
-
-
-def find(repository: Repository, edits: list[Edit]) -> list[Subject]:
-    deleted = {change.path for change in repository.diff.changes if not change.new}
+def in_portions(changes: Changes) -> Iterator[list[Subject]]:
+    """All of an ordinary change at once, and a vast one a few files at a time."""
     found: list[Subject] = []
     sites: dict[str, list[Mention]] = {}
-    for edit in edits:
-        repository.check_time()
-        path = edit.old.path
-        if path in deleted:
-            successor = edit.new.path if edit.new.path != path else ""
-            name = files.module_name(path) if files.family(path) else posixpath.basename(path)
-            found.append(Subject(name, model.FILE, path, successor=successor))
-        if edit.added:
-            found += literals.schema_steps(edit.new.path, edit.added_text)
-        if files.is_live(path) or files.is_migration(path):
-            found += _lost(edit, sites)
-            found += signatures.changed(edit)
-            found += _no_longer_exported(edit)
-    for subject in found:
-        subject.replaced = sites.get(subject.name, [])
-    return _distinct(found)
+    held = 0
+    for edit in changes.that_take_away():
+        lost = _lost_mentions(edit)
+        for mention in lost:
+            sites.setdefault(mention.name, []).append(mention)
+        found += _of_edit(edit, lost)
+        held += len(lost)
+        if held + len(found) > _PORTION:
+            yield _distinct(found, sites)
+            found, sites, held = [], {}, 0
+    yield _distinct(found, sites)
 
 
-def _lost(edit: Edit, sites: dict[str, list[Mention]]) -> Iterator[Subject]:
-    for name, numbers in edit.lost.items():
-        for number in _telling_lines(edit.old, name, numbers):
-            for mention in edit.old.mentions_on(number, name):
-                sites.setdefault(name, []).append(mention)
-                if subject := _subject(edit, mention):
-                    yield subject
-                    yield from _other_spellings(subject, edit)
+def _counts(edit: Edit) -> bool:
+    return files.is_live(edit.old.path) or files.is_migration(edit.old.path)
+
+
+def _lost_mentions(edit: Edit) -> list[Mention]:
+    return [
+        mention
+        for name, numbers in (edit.lost.items() if _counts(edit) else ())
+        for number in _telling_lines(edit.old, name, numbers)
+        for mention in edit.old.mentions_on(number, name)
+    ]
+
+
+def _of_edit(edit: Edit, lost: list[Mention]) -> Iterator[Subject]:
+    path = edit.old.path
+    if edit.is_gone:
+        successor = edit.new.path if edit.new.path != path else ""
+        name = files.module_name(path) if files.family(path) else posixpath.basename(path)
+        yield Subject(name, model.FILE, path, successor=successor)
+    if edit.added:
+        yield from literals.schema_steps(edit.new.path, edit.added_text)
+    for mention in lost:
+        if subject := _subject(edit, mention):
+            yield subject
+            yield from _other_spellings(subject, edit)
+    if _counts(edit):
+        yield from signatures.changed(edit)
+        yield from _no_longer_exported(edit)
 
 
 def _telling_lines(document: Document, name: str, numbers: list[int]) -> list[int]:
@@ -183,7 +152,7 @@ def _no_longer_exported(edit: Edit) -> Iterator[Subject]:
     listed = " ".join(part for found in _EXPORTS.findall(edit.old.text) for part in found)
     removed = "\n".join(edit.old.lines[line - 1] for line in edit.removed)
     for name in sorted(set(re.findall(r"\w+", listed)) & set(re.findall(r"\w+", removed))):
-        own = [each for each in edit.new.mentions(name) if each.role == mentions.DEFINITION]
+        own = [each for each in edit.mentions_now(name) if each.role == mentions.DEFINITION]
         if own and not _is_exported(name, edit.new):
             yield Subject(name, model.NAME, edit.new.path, own[0].line)
 
@@ -202,7 +171,7 @@ def _passes_on(mention: Mention) -> bool:
 
 
 def _is_gone(old: Mention, kind: str, edit: Edit) -> bool:
-    others = edit.new.mentions(old.name)
+    others = edit.mentions_now(old.name)
     if old.path.endswith(".rs") and any(
         _MACRO.search(m.before) for m in others if m.line in edit.added
     ):
@@ -227,7 +196,7 @@ def _is_key(mention: Mention) -> bool:
     return bool(_LOOKS_UP.search(mention.before) or (mention.string == mention.name and is_label))
 
 
-def _distinct(found: list[Subject]) -> list[Subject]:
+def _distinct(found: list[Subject], sites: dict[str, list[Mention]]) -> list[Subject]:
     """A literal counts once, as the most telling kind that it was seen as."""
 
     def rank(subject: Subject) -> tuple[int, bool, bool]:
@@ -243,4 +212,6 @@ def _distinct(found: list[Subject]) -> list[Subject]:
         is_segment = subject.kind in _LITERALS and subject.name in segments
         if not is_segment and (subject.kind != model.WORD or subject.name not in defined):
             kept.setdefault((subject.name, *place), subject)
-    return list(kept.values())
+    for subject in kept.values():
+        subject.replaced = sites.get(subject.name, [])
+    return [subject for subject in kept.values() if subject.name]

@@ -7,16 +7,15 @@ import os
 from donegate import config, state
 from donegate.record import Record
 from donegate.tree import git
-from donegate.tree.index import GITLINK, ScratchIndex, users_index
-from donegate.tree.listing import Listing
-from donegate.tree.snapshot import Snapshot, is_withheld, take
+from donegate.tree.index import GITLINK, ScratchIndex
+from donegate.tree.snapshot import Snapshot, is_withheld, kept_index, take
+from donegate.tree.spool import Listing, Spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Sequence
 
 TEXT_LIMIT = 2 * 2**20  # bytes; nothing larger is read as source
-BATCH_LIMIT = 8 * 2**20  # bytes of text that a Diff holds at a time
 EXTRA = "extra"  # the mode of an entry of `Snapshot.extras`
 
 
@@ -95,11 +94,10 @@ def list_files(root: str, snapshot: Snapshot) -> Listing:
     return Listing(git.private, root, "ls-tree", "-r", "-z", "--name-only", snapshot.tree)
 
 
-def untracked(root: str, snapshot: Snapshot) -> list[str]:
-    """Those of its files that the user's index lacks."""
+def unindexed(root: str, snapshot: Snapshot) -> list[str]:
+    """Those of its files that `snapshot.kept_index` lacks."""
     flags = ("--cached", "-z", "--name-only", "--no-renames", "--diff-filter=D")
-    listed = git.private(root, "diff-index", *flags, snapshot.tree, index=users_index(root))
-    return git.split_paths(listed)
+    return git.split_paths(kept_index(root).git("diff-index", *flags, snapshot.tree))
 
 
 def read_file(root: str, snapshot: Snapshot, path: str) -> bytes | None:
@@ -112,28 +110,27 @@ def read_file(root: str, snapshot: Snapshot, path: str) -> bytes | None:
         return None
 
 
-def read_blobs(root: str, ids: Iterable[str]) -> dict[str, bytes]:
-    """Leaves out those that are missing."""
-    output = _ask(root, "--batch", ids)
-    blobs, at = {}, 0
-    while at < len(output):
-        start = output.index(b"\n", at) + 1
-        id_, *details = output[at:start].decode().split()
-        at = start
-        if len(details) == 2:
-            at += int(details[1]) + 1
-            blobs[id_] = output[start : at - 1]
-    return blobs
+class _Blobs:
+    """Those of these ids that we hold and that may be text. Two git calls serve any number."""
+
+    def __init__(self, root: str, ids: Iterable[str]) -> None:
+        self._places: dict[str, tuple[int, int]] = {}
+        at = 0
+        for header in Spool(
+            git.private, root, "cat-file", "--batch-check", stdin=_lines(ids)
+        ).entries("\n"):
+            id_, *details = header.split()
+            if len(details) == 2 and (size := int(details[1])) <= TEXT_LIMIT:
+                self._places[id_] = at + len(header) + 1, size
+                at += len(header) + size + 2
+        self._spool = Spool(git.private, root, "cat-file", "--batch", stdin=_lines(self._places))
+
+    def read(self, id_: str) -> bytes | None:
+        return self._spool.read(*self._places[id_]) if id_ in self._places else None
 
 
-def _blob_sizes(root: str, ids: Iterable[str]) -> dict[str, int]:
-    lines = map(str.split, _ask(root, "--batch-check", ids).decode().splitlines())
-    return {fields[0]: int(fields[2]) for fields in lines if len(fields) == 3}
-
-
-def _ask(root: str, mode: str, ids: Iterable[str]) -> bytes:
-    wanted = "".join(f"{id_}\n" for id_ in ids).encode()
-    return git.private(root, "cat-file", mode, stdin=wanted) if wanted else b""
+def _lines(ids: Iterable[str]) -> bytes:
+    return "".join(f"{id_}\n" for id_ in dict.fromkeys(ids)).encode()
 
 
 def export(root: str, snapshot: Snapshot, folder: str) -> None:
@@ -168,8 +165,7 @@ class Diff:
         self.root, self.base, self.now = root, base, now
         self.changes = changes(root, base, now) if known is None else list(known)
         self._by_path = {change.path: change for change in self.changes}
-        self._sizes: dict[str, int] | None = None
-        self._blobs: dict[str, bytes] = {}
+        self._blobs: _Blobs | None = None
 
     def old_text(self, path: str) -> str | None:
         """None for a file that is absent, secret, huge or binary. It need not have changed."""
@@ -181,9 +177,9 @@ class Diff:
         return self._text(path, change.new if change else None)
 
     def read_ahead(self) -> None:
-        """The first batch of changed files, for a caller that has time to spare."""
+        """Fetch the changed files, for a caller that has time to spare."""
         for change in self.changes[:1]:
-            self.new_text(change.path)
+            self._blob(change.new or change.old)
 
     def _text(self, path: str, id_: str | None) -> str | None:
         if id_ is not None:
@@ -197,20 +193,10 @@ class Diff:
         return data.decode(errors="replace").removeprefix("\ufeff")
 
     def _blob(self, id_: str) -> bytes | None:
-        """Read with those that follow it, since callers go through the changes in order."""
-        if self._sizes is None:
+        if id_ and self._blobs is None:
             guard = config.load_or_default(self.root).guard
-            plain = [c for c in self.changes if not c.opaque and not is_withheld(c.path, guard)]
-            sizes = _blob_sizes(self.root, (side for c in plain for side in (c.old, c.new) if side))
-            self._sizes = {blob: size for blob, size in sizes.items() if size <= TEXT_LIMIT}
-        if id_ in self._sizes and id_ not in self._blobs:
-            order = list(self._sizes)
-            start = order.index(id_)
-            batch, room = [], BATCH_LIMIT
-            for blob in order[start:] + order[:start]:
-                room -= self._sizes[blob]
-                if room < 0:
-                    break
-                batch.append(blob)
-            self._blobs = read_blobs(self.root, batch)
-        return self._blobs.get(id_)
+            plain = (c for c in self.changes if not c.opaque and not is_withheld(c.path, guard))
+            self._blobs = _Blobs(
+                self.root, (side for c in plain for side in (c.old, c.new) if side)
+            )
+        return self._blobs.read(id_) if self._blobs else None

@@ -6,7 +6,7 @@ import os
 
 from donegate import state
 from donegate.tree import git, location
-from donegate.tree.listing import BLOCK, Listing
+from donegate.tree.spool import BLOCK, Listing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

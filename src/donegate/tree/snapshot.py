@@ -90,6 +90,11 @@ def is_withheld(path: str, guard: config.Guard) -> bool:
     return not _DEPENDENCIES.isdisjoint(path.split("/")) or protected.is_secret_name(path, guard)
 
 
+def kept_index(root: str) -> Index:
+    """It holds the last snapshot, but for a few edits."""
+    return Index(root, state.checkout_path(root, "index"))
+
+
 def _lock(root: str) -> state.Lock:
     return state.Lock(state.checkout_path(root, "index.guard"), git.TIMEOUT)
 
@@ -108,7 +113,7 @@ class _Scan:
 
     def __init__(self, root: str, after_run: bool, new_outputs: Collection[str]) -> None:
         self.root, self.after_run = root, after_run
-        self.index = Index(root, state.checkout_path(root, "index"))
+        self.index = kept_index(root)
         self.saved = state.load(_notes_file(root))
         self.notes: dict[str, Any] = {"hidden_edits": 0, "tree": "", "patch": "", **self.saved}
         self.new_outputs = {path: state.signature(self._file(path)) for path in new_outputs}

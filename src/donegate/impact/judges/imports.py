@@ -24,7 +24,7 @@ class Imports:
 
     def binding(self, path: str, name: str, seen_from: Mention | None = None) -> Mention | None:
         """The definition or import that gives a bare name its meaning at a place in a file."""
-        found = self._search.repository.document(path).mentions(name)
+        found = self._search.repository.mentions(path, name)
         visible = [m for m in found if seen_from is not None and _is_visible(m, seen_from)]
         imported = [m for m in found if m.role in (mentions.IMPORT, mentions.MODULE) and _binds(m)]
         defined = [m for m in found if m.role == mentions.DEFINITION]

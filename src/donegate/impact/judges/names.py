@@ -170,9 +170,12 @@ class Judge:
             return Verdict(1, broken=self._alone or not has_glob)
         if not self._alone:
             return Verdict(0.5 if self._evidence.knows(mention.path) else 0.2)
-        edit = self._evidence.search.edits.get(mention.path)
-        lost_its_import = edit is not None and mention.name in edit.lost
-        shown = self._distinctive or (lost_its_import and self._evidence.renamed)
+        changes = self._evidence.search.changes
+        shown = self._distinctive or (
+            self._evidence.renamed
+            and mention.path in changes
+            and mention.name in changes.edit(mention.path).lost  # with its import
+        )
         return Verdict(0.9, broken=shown)
 
     def _qualified(self, mention: Mention) -> Verdict:

@@ -17,8 +17,8 @@ from donegate.runs.scratch import dependencies
 from donegate.runs.scratch.ignored import Ignored
 from donegate.runs.scratch.paths import Moves
 from donegate.tree import content, git, location
-from donegate.tree.listing import Listing
 from donegate.tree.snapshot import Snapshot, take
+from donegate.tree.spool import Listing
 
 PREFIX = "donegate-scratch-"
 MAX_LACKING = 50

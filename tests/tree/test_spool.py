@@ -2,14 +2,14 @@
 
 import pytest
 
-from donegate.tree import content, git, listing, snapshot
+from donegate.tree import content, git, snapshot, spool
 
 PATHS = ["a", "a b/é.py", "ab", "b/a", "b/a.py", "c/" + "long" * 20, "line\nbreak", "z"]
 
 
 @pytest.fixture(params=[1, 7, 64, 2**18])
 def paths(repo, monkeypatch, request):
-    monkeypatch.setattr(listing, "BLOCK", request.param)
+    monkeypatch.setattr(spool, "BLOCK", request.param)
     repo.commit(dict.fromkeys(PATHS, ""))
     return content.list_files(repo.root, snapshot.take(repo.root))
 
@@ -30,10 +30,18 @@ def test_a_search_gives_each_entry_once(paths):
 
 def test_a_failure_of_git_is_no_empty_listing(repo):
     with pytest.raises(git.GitError, match="ls-tree"):
-        listing.Listing(git.run, repo.root, "ls-tree", "-z", "no-such-tree")
+        spool.Listing(git.run, repo.root, "ls-tree", "-z", "no-such-tree")
 
 
-def test_untracked_files_are_told_from_tracked_ones(repo):
-    repo.commit({"kept": "1", "edited": "1", "dropped": "1"})
-    repo.sh("echo 2 > edited; echo 1 > new; echo 1 > added; git add added; git rm --cached dropped")
-    assert content.untracked(repo.root, snapshot.take(repo.root)) == ["dropped", "new"]
+def test_changed_files_are_read_in_any_order(repo):
+    texts = {"twin": "same", "twin2": "same", "empty": "", "lines": "a\n\nb\n", "binary": "\0"}
+    base = snapshot.take(repo.commit({"lines": "old"}).root)
+    for path, text in {"huge": "x" * (content.TEXT_LIMIT + 1), **texts}.items():
+        repo.write(path, text)
+    diff = content.Diff(repo.root, base, snapshot.take(repo.root))
+    assert {path: diff.new_text(path) for path in texts} == {**texts, "binary": None}
+    assert [diff.new_text("huge"), diff.old_text("twin"), diff.old_text("lines")] == [
+        None,
+        None,
+        "old",
+    ]
