@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from donegate.runs.results import FAILED, PASSED, SKIPPED, Case, Results
 from donegate.weakening.edits.suite import Suite, Test
@@ -25,17 +26,15 @@ class Cases:
     def __init__(self, results: Sequence[Results], suite: Suite) -> None:
         self.is_complete = bool(results) and all(map(names_every_test, results))
         self.has_gaps = any(each.incomplete or each.unnamed for each in results)
-        self._by_name: dict[str, list[Test]] = defaultdict(list)
-        self._titles: dict[str, list[tuple[re.Pattern[str], Test]]] = defaultdict(list)
-        for test in sorted(suite.tests.values(), key=_precision, reverse=True):
-            if test.first.path.endswith((".py", ".go", ".rs")):
-                self._by_name[test.first.name].append(test)
-            else:
-                self._titles[test.first.path].append((_title_pattern(test), test))
-        self.of: dict[Test | None, list[Case]] = defaultdict(list)
         self.all = {case.id: case for each in results for case in each.tests}
+        self._owned: dict[Test | None, list[Case]] = defaultdict(list)
+        owners = cache(lambda path: _Owners(suite, path))
         for case in self.all.values():
-            self.of[self._owner(case)].append(case)
+            self._owned[owners(case.path).of(case)].append(case)
+
+    def of(self, test: Test | None) -> Sequence[Case]:
+        """For None, those that belong to no test of a changed file."""
+        return self._owned.get(test, ())
 
     @property
     def has_doctests(self) -> bool:
@@ -49,22 +48,37 @@ class Cases:
         found = self.all.get(case.id) or self.all.get(whole)
         return found is not None and found.status == PASSED
 
-    def _owner(self, case: Case) -> Test | None:
-        if case.path in self._titles:
-            titles = self._titles[case.path]
+
+class _Owners:
+    """The tests that the cases of one file may belong to. Not every runner names the file."""
+
+    def __init__(self, suite: Suite, path: str) -> None:
+        self._by_name: dict[str, list[Test]] = defaultdict(list)
+        self._titles: list[tuple[re.Pattern[str], Test]] = []
+        tests = suite.tests_in.get(path, ()) if path else suite.tests
+        for test in sorted(tests, key=_precision, reverse=True):
+            if test.path.endswith((".py", ".go", ".rs")):
+                self._by_name[test.name].append(test)
+            elif path:
+                self._titles.append((_title_pattern(test), test))
+
+    def of(self, case: Case) -> Test | None:
+        if titles := self._titles:
             fitting = (test for title, test in titles if title.fullmatch(case.name))
             # A suite made by a function of the project's own is not among the scopes.
             last = case.name.rpartition(" > ")[2]
-            alike = (test for _, test in titles if test.first.name == last)
+            alike = (test for _, test in titles if test.name == last)
             return next(fitting, None) or next(alike, None)
+        if not self._by_name:
+            return None
         name = re.split(r"[\[/]| [\[(#]", case.name)[0]
         is_doctest = case.name.startswith("doc ") or case.name == "doc"
         parts = re.split(r"::|\.", name.removeprefix("doc").strip() if is_doctest else name)
         is_doctest |= "." in name and not case.path.endswith(".rs")
         for at in reversed(range(len(parts))):  # rstest adds `::case_1`
             named = [test for test in self._by_name.get(parts[at], ()) if _may_be(test, case)]
-            named = [test for test in named if test.first.is_doctest == is_doctest] or named
-            exact = [test for test in named if _ends_with(parts[:at], test.first.scope)]
+            named = [test for test in named if test.is_doctest == is_doctest] or named
+            exact = [test for test in named if _ends_with(parts[:at], test.scope)]
             if named:
                 return (exact or named)[0]  # else it is inherited from a class of that file
         return None
@@ -98,11 +112,11 @@ def is_misfit(case: Case) -> bool:
 
 
 def _precision(test: Test) -> tuple[int, int]:
-    return len(test.first.scope), len(test.first.title.replace("*", ""))
+    return len(test.scope), len(test.title.replace("*", ""))
 
 
 def _title_pattern(test: Test) -> re.Pattern[str]:
-    titles = " > ".join((*test.first.scope, test.first.name))
+    titles = " > ".join((*test.scope, test.name))
     body = ".*".join(map(re.escape, re.split(r"\*+", titles, maxsplit=4)))
     body = body.removesuffix(re.escape(" > ") + ".*")  # such a title may turn out empty
     return re.compile(rf"(\[.*\] > )?{body}( > .*)?( #\d+)?", re.DOTALL)
@@ -110,9 +124,9 @@ def _title_pattern(test: Test) -> re.Pattern[str]:
 
 def _may_be(test: Test, case: Case) -> bool:
     if case.path:
-        return case.path == test.first.path
-    stem = test.first.path.rpartition("/")[2].partition(".")[0]
-    return stem in case.id or test.first.path.endswith((".go", ".rs"))
+        return True
+    stem = test.path.rpartition("/")[2].partition(".")[0]
+    return stem in case.id or test.path.endswith((".go", ".rs"))
 
 
 def _ends_with(parts: Sequence[str], scope: Sequence[str]) -> bool:

@@ -11,7 +11,6 @@ from donegate.weakening.cases import Cases, failing, is_misfit, running
 from donegate.weakening.comparison import Comparison
 from donegate.weakening.definitions import Alteration, Effect
 from donegate.weakening.edits.grading import Grade
-from donegate.weakening.edits.suite import Test
 from donegate.weakening.edits.survey import Edit, Survey
 from donegate.weakening.findings import CHECK, EDITED, SKIPPED, Finding
 
@@ -35,11 +34,11 @@ class Indirect:
             case
             for earlier in (before, Cases(comparison.results_at_base, survey.old))
             for old, new in pairs
-            for case in self._lost(earlier.of[old], after.of[new])
+            for case in self._lost(earlier.of(old), after.of(new))
         ]
         self._lost_cases = comparison.confirmed(lost)
         same = [None, *(edit.old for edit in others if edit.grade == Grade.SAME)]
-        self._failed = [case for test in same for case in failing(before.of[test])]
+        self._failed = [case for test in same for case in failing(before.of(test))]
 
     def findings(self, alterations: Sequence[Alteration]) -> Iterator[Finding]:
         shared, lost = self._survey.shared, self._lost_cases
@@ -64,6 +63,8 @@ class Indirect:
 
     def _lost(self, before: Sequence[Case], after: Sequence[Case]) -> list[Case]:
         """Those that ran and no longer do. One that passed may go on under another name."""
+        if not before:
+            return []
         now, known = {case.id: case for case in after}, {case.id for case in before}
         gained = [case for case in running(after) if case.id not in known]
         names, room = Counter(map(_leaf, gained)), Counter(case.path for case in gained)
@@ -84,9 +85,9 @@ class Indirect:
 
     def _went_with_its_class(self, case: Case) -> bool:
         """For an inherited test, whose class says what it is run on."""
-        old, owner = self._survey.old, case.name.partition("::")[0]
-        members = [unit for unit in old.files[case.path] if unit.scope[:1] == (owner,)]
-        return bool(members) and self._survey.went_with_its_feature(Test(members, old).units)
+        file, owner = self._survey.old.file(case.path), case.name.partition("::")[0]
+        members = [unit for unit in file.units if unit.scope[:1] == (owner,)]
+        return bool(members) and self._survey.went_with_its_feature(file.around(members))
 
     def _on_definitions(
         self, alterations: Sequence[Alteration], effects: list[str]

@@ -43,7 +43,7 @@ def find(trials: Trials, suspects: Suspects) -> list[Finding]:
         if (new := diff.new_text(change.path))
     }
     reaches_further = bool(alterations or survey.shared)
-    only = () if reaches_further else sorted({edit.old.first.path for edit in edits})
+    only = () if reaches_further else sorted({edit.old.path for edit in edits})
     comparison = Comparison(trials, checks, undone, spliced, only)
     before = Cases(comparison.results, survey.old)
     verdicts = Verdicts(survey, comparison, before, after)
@@ -69,11 +69,11 @@ def _alterations(trials: Trials, changes: Sequence[Change]) -> dict[str, list[Al
 
 
 def _needs_a_run(edit: Edit, after: Cases) -> bool:
-    if edit.old.first.is_doctest and edit.old.first.path.endswith(".py"):
+    if edit.old.is_doctest and edit.old.path.endswith(".py"):
         return after.has_doctests  # most projects never run them
     if edit.grade > Grade.FOLLOWS:
         return True
-    return after.is_complete and not running(after.of[edit.new])  # moved to where nothing looks
+    return after.is_complete and not running(after.of(edit.new))  # moved to where nothing looks
 
 
 def _definitions_to_undo(changes: Sequence[Change], altered: Sequence[Alteration]) -> list[Change]:

@@ -12,8 +12,8 @@ from donegate.runs.oldcode import OldRun
 from donegate.runs.results import Results
 from donegate.tree import content, git
 from donegate.tree.content import Change, Diff
-from donegate.tree.listing import Listing
 from donegate.tree.snapshot import Snapshot
+from donegate.tree.spool import Listing
 from donegate.weakening.definitions import commands
 from donegate.weakening.definitions.reach import Reach
 

@@ -13,7 +13,7 @@ from donegate import shell
 from donegate.config import FILE_NAME, Check
 from donegate.runs.testfiles import is_test_side
 from donegate.shell.model import SHELLS
-from donegate.tree.listing import Listing
+from donegate.tree.spool import Listing
 from donegate.weakening.definitions.recipes import Recipes
 
 _RECIPE_FILES = {

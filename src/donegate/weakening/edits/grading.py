@@ -10,7 +10,7 @@ from enum import IntEnum
 from itertools import pairwise
 
 from donegate.weakening.edits.following import ANY_NAME, OPERATORS, closing, spell
-from donegate.weakening.edits.interface import Interface
+from donegate.weakening.edits.interface import Interface, LazyInterface
 from donegate.weakening.outline.units import BARE_RETURN, Span, Tokens, Unit, is_literal, is_name
 
 Units = Sequence[Unit]
@@ -34,10 +34,11 @@ class Grade(IntEnum):
     CHANGED = 3
 
 
-def grade(old: Units, new: Units, interface: Interface) -> tuple[Grade, str]:
+def grade(old: Units, new: Units, read_interface: LazyInterface) -> tuple[Grade, str]:
     """The grade, and for `CHANGED` the reason."""
     if _only_grew(old, new):
         return Grade.SAME, ""
+    interface = read_interface()
     if _stands_in(old, new, interface):
         return Grade.CHANGED, "replaces the code under test"
     kept = {part for unit in new for part in unit.parts((*unit.assertions, *unit.rows))}
@@ -87,6 +88,8 @@ def _asserts(unit: Unit) -> bool:
 
 
 def _only_grew(old: Units, new: Units) -> bool:
+    if [(u.role, u.name, u.tokens) for u in old] == [(u.role, u.name, u.tokens) for u in new]:
+        return True
     spare = list(new)
     for before in old:
         alike = (each for each in spare if each.role == before.role)
@@ -144,16 +147,18 @@ def _less_removed_features(unit: Unit, kept: set[Tokens], interface: Interface) 
 def _stands_in(old: Units, new: Units, interface: Interface) -> bool:
     """The tests now define a name of the source for themselves."""
     before, after = ({u.name for u in units if u.role == "support"} for units in (old, new))
-    borrowed = {unit.name for unit in old if unit.role == "import"} | interface.renamed
-    return not (interface.defined & borrowed).isdisjoint(after - before)
+    borrowed = {unit.name for unit in old if unit.role == "import"}
+    defined = interface.defined & (after - before)
+    return any(name in borrowed or name in interface.renamed for name in defined)
 
 
 def _follows(old: Units, new: Units, interface: Interface) -> bool:
     before, after = ([unit for unit in units if unit.role != "import"] for units in (old, new))
-    relocated = interface.went | interface.moved
     origins = {unit.name: unit.tokens for unit in old if unit.role == "import"}
     redirected = any(
-        origins[unit.name] != unit.tokens and relocated.isdisjoint(origins[unit.name])
+        origins[unit.name] != unit.tokens
+        and interface.went.isdisjoint(origins[unit.name])
+        and interface.moved.isdisjoint(origins[unit.name])
         for unit in new
         if unit.role == "import" and unit.name in origins
     )
@@ -259,6 +264,6 @@ def _literals(units: Units, interface: Interface) -> Counter[str]:
             for each in values.elements()
         )
         found.update(filter(is_literal, (*spelling.tokens, *passed)))
-    for path in interface.files:  # where the code is, not what it should do
-        del found[f'"{path}']
+    for value in [each for each in found if each[0] == '"' and each[1:] in interface.files]:
+        del found[value]  # where the code is, not what it should do
     return found

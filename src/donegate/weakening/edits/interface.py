@@ -2,38 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from donegate import syntax
 from donegate.runs.testfiles import is_settings, is_test_side
-from donegate.weakening import outline
-from donegate.weakening.outline.units import descendants, field_text, text_of
+from donegate.weakening.edits import definitions
+from donegate.weakening.edits.definitions import Definition
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
-
     from donegate.tree.content import Diff
 
-_WORD = re.compile(r"[\w$]+")
-_NAMED = ("_definition", "_declaration", "_item", "_spec", "_declarator", "_variant", "_signature")
 _CONSTRUCTORS = ("__init__", "constructor")
 _MANY = 300  # new definitions that one which went is compared with
 _SAME_BODY = 0.6  # the share of tokens from which a new definition counts as an old one renamed
 
-
-@dataclass
-class _Definition:
-    path: str
-    name: str
-    owner: str  # the class or type of a member
-    body: Counter[str]
-    parameters: list[tuple[str, str, bool]] = field(default_factory=list)  # name, type, optional
-    result: str = ""
-    is_async: bool = False
+_Files = dict[str, list[Definition]]
+_Bodies = list[tuple[Definition, Counter[str]]]
 
 
 @dataclass
@@ -49,62 +36,108 @@ class Interface:
     defined: set[str] = field(default_factory=set)  # at the top level of the changed source
 
 
+LazyInterface = Callable[[], Interface]
+
+
 def compare(diff: Diff) -> Interface:
-    old: list[_Definition] = []
-    new: list[_Definition] = []
-    words_now: set[str] = set()
-    for change in diff.changes:
-        path = change.path
-        if syntax.language_of(path) and not is_test_side(path) and not is_settings(path):
-            before, after = _source(path, diff.old_text(path)), _source(path, diff.new_text(path))
-            old += _definitions(path, before, is_whole=not change.new)
-            new += _definitions(path, after, is_whole=not change.old)
-            words_now.update(_WORD.findall(after))
-    counts = Counter(each.name for each in new)
-    counts.subtract(each.name for each in old)
-    places = {(each.path, each.name) for each in old}
-    went = {name for name, count in counts.items() if count < 0}
-    # A second definition of a name is no rename: the first is still there to be tested.
+    old, new = _read(diff)
+    interface = Interface(files={path for path in old if old[path] or new[path]})
+    counts = Counter(each.name for each in _all(new))
+    staying = set(counts)
+    counts.subtract(each.name for each in _all(old))
+    interface.went = {name for name, count in counts.items() if count < 0}
     came = {name for name, count in counts.items() if count > 0}
-    came -= {each.name for each in old if not each.owner}
-    interface = Interface(
-        files={each.path for each in (*old, *new)},
-        went=went,
-        renamed=went | came,
-        moved={e.name for e in new if not counts[e.name] and (e.path, e.name) not in places},
-        defined={each.name for each in new if not each.owner},
-    )
-    arrived, staying = [each for each in new if counts[each.name] > 0], {e.name for e in new}
-    by_name = {(each.owner, each.name): each for each in new}
-    for gone in old:
-        if heir := by_name.get((gone.owner, gone.name)) or _likest(gone, arrived):
+    # A second definition of a name is no rename: the first is still there to be tested.
+    interface.renamed = interface.went | came.difference(e.name for e in _all(old) if not e.owner)
+    interface.defined = {each.name for each in _all(new) if not each.owner}
+    for path, found in new.items():
+        names = {each.name for each in found if not counts[each.name]}
+        interface.moved |= names.difference(each.name for each in old[path])
+    for gone, heir in _heirs(diff, old, new, came):
+        if heir:
             _compare_signatures(gone, heir, interface)
         elif gone.name not in staying:
             (interface.removed_members if gone.owner else interface.removed).add(gone.name)
-    interface.removed_members -= words_now
+    for path in new:
+        if interface.removed_members:
+            text = definitions.source(path, diff.new_text(path))
+            interface.removed_members.difference_update(definitions.WORD.findall(text))
     return interface
 
 
-def _source(path: str, text: str | None) -> str:
-    """Less its inline tests."""
-    has_tests = text and ("test)]" in text or "import.meta.vitest" in text)
-    return outline.with_old_tests(path, "", text) if text and has_tests else text or ""
+def _read(diff: Diff) -> tuple[_Files, _Files]:
+    by_blob: dict[tuple[str, str], list[Definition]] = {}  # a file that only moved is read once
+    known: dict[Definition, Definition] = {}  # most are the same on both sides
+
+    def read(path: str, blob: str, text: str | None, *, is_whole: bool) -> list[Definition]:
+        if not (text := definitions.source(path, text)):
+            return []
+        if (key := (blob, path.rpartition(".")[2])) not in by_blob:
+            by_blob[key] = [known.setdefault(each, each) for each in definitions.read(path, text)]
+        return [*by_blob[key], definitions.module(path)] if is_whole else by_blob[key]
+
+    old, new = {}, {}
+    for change in diff.changes:
+        path = change.path
+        if syntax.language_of(path) and not is_test_side(path) and not is_settings(path):
+            old[path] = read(path, change.old, diff.old_text(path), is_whole=not change.new)
+            new[path] = read(path, change.new, diff.new_text(path), is_whole=not change.old)
+    return old, new
 
 
-def _likest(gone: _Definition, arrived: list[_Definition]) -> _Definition | None:
-    def likeness(other: _Definition) -> float:
-        size = max(gone.body.total(), other.body.total(), 1)
-        return (gone.body & other.body).total() / size
-
-    if len(arrived) > _MANY:
-        arrived = [each for each in arrived if each.path == gone.path][:_MANY]
-    best = max(arrived, key=likeness, default=None)
-    return best if best and likeness(best) >= _SAME_BODY else None
+def _all(files: _Files) -> Iterator[Definition]:
+    return (each for found in files.values() for each in found)
 
 
-def _compare_signatures(old: _Definition, new: _Definition, interface: Interface) -> None:
+def _heirs(
+    diff: Diff, old: _Files, new: _Files, came: set[str]
+) -> Iterator[tuple[Definition, Definition | None]]:
+    """By name, else by body. A file is parsed again for the few bodies that this takes."""
+
+    def bodies(path: str, files: _Files, places: list[int]) -> _Bodies:
+        if not places:
+            return []
+        text = definitions.source(path, (diff.old_text if files is old else diff.new_text)(path))
+        found = definitions.bodies(path, text, places)
+        return list(zip((files[path][at] for at in places), found, strict=True))
+
+    def arrivals(path: str) -> _Bodies:
+        places = [at for at, each in enumerate(new[path]) if each.name in came]
+        return bodies(path, new, places[:_MANY])
+
+    by_name = {each[:2]: each for each in _all(new)}
+    are_few = sum(each.name in came for each in _all(new)) <= _MANY
+    arrived: _Bodies | None = None
+    for path, found in old.items():
+        yield from ((each, by_name[each[:2]]) for each in found if each[:2] in by_name)
+        if not (orphans := [at for at, each in enumerate(found) if each[:2] not in by_name]):
+            continue
+        if not are_few:
+            arrived = arrivals(path)
+        elif arrived is None:
+            arrived = [each for other in new for each in arrivals(other)]
+        if arrived:
+            yield from ((each, _likest(body, arrived)) for each, body in bodies(path, old, orphans))
+        else:
+            yield from ((found[at], None) for at in orphans)
+
+
+def _likest(body: Counter[str], arrived: _Bodies) -> Definition | None:
+    best, most, size = None, 0.0, body.total()
+    for definition, other in arrived:
+        smaller, larger = sorted((size, other.total()))
+        if smaller and smaller / larger >= _SAME_BODY:
+            common = sum(min(body[word], other[word]) for word in body.keys() & other.keys())
+            if common / larger > most:
+                best, most = definition, common / larger
+    return best if most >= _SAME_BODY else None
+
+
+def _compare_signatures(old: Definition, new: Definition, interface: Interface) -> None:
     """One more optional parameter is no change to follow: every old call still fits."""
-    before, after = old.parameters, new.parameters
+    if old.signature == new.signature:
+        return
+    before, after = old.signature.parameters, new.signature.parameters
     fits = (
         len(before) <= len(after)
         and all(
@@ -112,8 +145,8 @@ def _compare_signatures(old: _Definition, new: _Definition, interface: Interface
             for was, now in zip(before, after, strict=False)
         )
         and all(optional for _, _, optional in after[len(before) :])
-        and _agree(old.result, new.result)
-        and old.is_async == new.is_async
+        and _agree(old.signature.result, new.signature.result)
+        and old.signature.is_async == new.signature.is_async
     )
     if not fits:
         callables = {each.owner if each.name in _CONSTRUCTORS else each.name for each in (old, new)}
@@ -125,70 +158,3 @@ def _compare_signatures(old: _Definition, new: _Definition, interface: Interface
 
 def _agree(old_type: str, new_type: str) -> bool:
     return not old_type or not new_type or old_type == new_type
-
-
-def _definitions(path: str, text: str, *, is_whole: bool) -> list[_Definition]:
-    """A file that comes or goes as a whole also defines its own name, and its folder's."""
-    tree = syntax.parse(path, text)
-    try:
-        found = list(_walk(path, tree.root_node, "")) if tree else []
-    except RecursionError:
-        found = []
-    if is_whole and text:
-        *folders, stem = path.rpartition(".")[0].split("/")
-        module = folders[-1] if folders and stem in ("__init__", "index", "mod") else stem
-        found.append(_Definition(path, module, "", Counter(_WORD.findall(text))))
-    return found
-
-
-def _walk(path: str, node: Node, owner: str) -> Iterator[_Definition]:
-    for child in node.named_children:
-        if not (name := _defined_name(child)):
-            inside = field_text(child, "type") if child.type == "impl_item" else owner
-            yield from _walk(path, child, inside)
-            continue
-        value = child.child_by_field_name("value") or child.child_by_field_name("right")
-        if value and value.type == "identifier" and not owner:
-            continue  # `Old = New` keeps a former name alive, and defines nothing
-        function = value if value and "function" in value.type else child
-        leaves = (text_of(each) for each in descendants(function) if each.is_named)
-        body = Counter(word for word in leaves if word != name and _WORD.fullmatch(word))
-        receiver = _WORD.findall(field_text(child, "receiver"))
-        definition = _Definition(path, name, receiver[-1] if receiver else owner, body)
-        yield definition
-        listed = function.child_by_field_name("parameters")
-        if listed or function.child_by_field_name("parameter"):
-            parts = (
-                listed.named_children if listed else function.children_by_field_name("parameter")
-            )
-            definition.parameters = [_parameter(each) for each in parts if not each.is_extra]
-            definition.result = field_text(function, "return_type") or field_text(
-                function, "result"
-            )
-            definition.result = definition.result or "()" * path.endswith((".go", ".rs"))
-            definition.is_async = "async" in text_of(function).partition("(")[0].split()
-            for attribute in set(re.findall(r"\b(?:self|this)\.(\w+) *=[^=]", text_of(function))):
-                yield _Definition(path, attribute, owner or name, Counter())
-        else:
-            members = list(_walk(path, child, name))
-            if "struct" in text_of(child).partition("{")[0].split():
-                definition.parameters = [(each.name, "", False) for each in members]
-            yield from members
-
-
-def _defined_name(node: Node) -> str:
-    if node.type in ("assignment", "assignment_expression"):
-        target = field_text(node, "left").rpartition(".")[2]
-    elif node.type == "pair" and (value := node.child_by_field_name("value")):
-        target = field_text(node, "key") if "function" in value.type else ""
-    else:
-        target = field_text(node, "name") if node.type.endswith(_NAMED) else ""
-    return target if target.isidentifier() and target != "exports" else ""
-
-
-def _parameter(node: Node) -> tuple[str, str, bool]:
-    text, kind = text_of(node), "".join(field_text(node, "type").split())
-    name = "".join(re.split(r"[:=?]", text)[0].removesuffix(field_text(node, "type")).split())
-    has_default = node.child_by_field_name("value") is not None or node.type == "assignment_pattern"
-    is_optional = node.type.startswith(("optional", "variadic")) or text.startswith(("*", "..."))
-    return name, kind, has_default or is_optional

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from donegate.tree.content import Change, Diff
 from donegate.weakening.edits import grading
 from donegate.weakening.edits.grading import Grade
-from donegate.weakening.edits.interface import Interface
-from donegate.weakening.edits.suite import Suite, digest
+from donegate.weakening.edits.interface import LazyInterface
+from donegate.weakening.edits.suite import Suite, digest, encloses
 from donegate.weakening.outline.units import Unit, is_name
 
 _FOCUS = frozenset(("only", "fit", "fdescribe"))
@@ -43,32 +43,43 @@ def of_data(diff: Diff, change: Change) -> SharedEdit | None:
 
 
 def of_code(
-    change: Change, old: Suite, new: Suite, interface: Interface, asked_for: Collection[str]
+    change: Change,
+    old: Suite,
+    new: Suite,
+    interface: LazyInterface,
+    is_asked_for: Callable[[str], bool],
 ) -> SharedEdit | None:
-    """`asked_for` holds the names that new and edited tests use."""
+    """`is_asked_for` tells whether a new or an edited test uses a name."""
     path = change.path
     if reaching := _reaching_out(path, old, new):
         reason = _TURNS_OFF if any(map(_turns_off, reaching)) else "can change what tests run on"
         return SharedEdit(path, Grade.CHANGED, reason, digest((), reaching))
-    before, after = ([u for u in suite.files[path] if u.role != "test"] for suite in (old, new))
+    before, after = (
+        [u for u in suite.file(path).units if u.role != "test"] for suite in (old, new)
+    )
     known = {unit.name for unit in before}
-    if path in old.test_files | new.test_files:
+    if path in old.tests_in or path in new.tests_in:
         if not change.old or not change.new:
             return None
         # The tests of this file answer for its helpers. Only a run can tell who else uses them.
-        used = {unit for test in new.tests.values() for unit in test.units}
-        after = [u for u in after if u.name in known or (u.role == "ambient" and u not in used)]
+        tests = [test for test in new.tests_in.get(path, ()) if not test.is_doctest]
+        after = [
+            unit
+            for unit in after
+            if unit.name in known
+            or (unit.role == "ambient" and not any(encloses(unit, test) for test in tests))
+        ]
         before, after = ([u for u in units if u.role != "import"] for units in (before, after))
         grade, reason = min(grading.grade(before, after, interface)[0], Grade.REWORKED), ""
     elif grading.count(after, _SELECTS) > grading.count(before, _SELECTS):
         grade, reason = Grade.CHANGED, _TURNS_OFF
-        if all(u.role != "ambient" and (u.name in asked_for or u.name in known) for u in after):
+        if all(u.role != "ambient" and (u.name in known or is_asked_for(u.name)) for u in after):
             grade, reason = grading.grade(before, after, interface)
     else:
         grade, reason = grading.grade(before, after, interface)
         # A fixture or a module that no new test asks for may stand in for one that old tests use.
         added = [unit for unit in after if unit.role == "support" and unit.name not in known]
-        idle = [unit for unit in added if unit.name not in asked_for]
+        idle = [unit for unit in added if not is_asked_for(unit.name)]
         is_idle = not change.old and added and idle == added
         if not change.new or is_idle or any("fixture" in unit.tokens for unit in idle):
             grade = max(grade, Grade.REWORKED)
@@ -77,8 +88,10 @@ def of_code(
 
 def _reaching_out(path: str, old: Suite, new: Suite) -> Sequence[Unit]:
     """New code that acts beyond the test in which it stands."""
-    modules = {unit.name for unit in new.files[path] if unit.role == "import"}
-    heirs = {(unit.role, unit.name): unit for unit in old.files[path]}
+    before, after = old.file(path).units, new.file(path).units
+    modules = {unit.name for unit in after if unit.role == "import"}
+    heirs = {(unit.role, unit.name): unit for unit in before}
+    bodies = {unit.tokens for unit in before}
 
     def reaches(unit: Unit) -> bool:
         is_ambient = unit.role == "ambient"
@@ -91,10 +104,11 @@ def _reaching_out(path: str, old: Suite, new: Suite) -> Sequence[Unit]:
 
     return [
         unit
-        for unit in new.files[path]
-        if unit.tokens not in old.bodies
+        for unit in after
+        if unit.tokens not in bodies
         and reaches(unit)
         and not (unit.name and (was := heirs.get((unit.role, unit.name))) and reaches(was))
+        and not old.has_body(unit.tokens)
     ]
 
 
@@ -104,7 +118,9 @@ def _turns_off(unit: Unit) -> bool:
         body = next((at for at, token in enumerate(unit.tokens) if token in ("=>", "function")), 8)
         if not _FOCUS.isdisjoint(unit.tokens[:body]):
             return True
-    return unit.role != "support" and not _EXITS.isdisjoint(grading.called(unit.tokens))
+    if unit.role == "support" or _EXITS.isdisjoint(unit.tokens):
+        return False
+    return not _EXITS.isdisjoint(grading.called(unit.tokens))
 
 
 def _assigns_into(unit: Unit, modules: set[str]) -> bool:

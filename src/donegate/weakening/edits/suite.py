@@ -1,100 +1,189 @@
-"""The tests of the changed files on one side of a change, each with all that it rests on."""
+"""The tests of the changed files on one side of a change, each with all that it rests on.
+
+Only the names of tests stay in memory. Their code is fetched from the shelf a file at a time,
+so it is cheapest to go through them in order.
+"""
 
 from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from donegate import state
-from donegate.weakening.outline.units import Unit
+from donegate.weakening.edits.shelf import Place, Shelf
+from donegate.weakening.outline.units import Tokens, Trail, Unit
+
+Key = tuple[str, str, bool]
+
+_OPEN_BYTES = 2**18  # of the shelf; the files take some six times as much once they are open
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Test:
-    own: list[Unit]  # several where a runner could not tell them apart by name
+    path: str
+    scope: Trail
+    name: str
+    is_doctest: bool
     suite: Suite
 
     @property
-    def first(self) -> Unit:
-        return self.own[0]
+    def title(self) -> str:
+        return "::".join((*self.scope, self.name))
 
     @property
-    def key(self) -> tuple[str, str, bool]:
-        return self.first.path, self.first.title, self.first.is_doctest
+    def key(self) -> Key:
+        return self.path, self.title, self.is_doctest
 
     @property
     def label(self) -> str:
-        title = self.first.title + " (doctest)" * self.first.is_doctest
-        return f"{self.first.path}::{title}"
+        return f"{self.path}::{self.title}" + " (doctest)" * self.is_doctest
 
-    @cached_property
+    @property
+    def own(self) -> list[Unit]:
+        """Several where a runner could not tell them apart by name."""
+        return self.suite.file(self.path).tests[self.key]
+
+    @property
     def units(self) -> list[Unit]:
-        """Its own, the ambient ones around it, and whatever those name, at any remove."""
-        first = self.first
-        if first.is_doctest:
-            return self.own
-        around = (unit for unit in self.suite.ambient[first.path] if _encloses(unit, first))
-        found = dict.fromkeys((*self.own, *around))
-        for unit in (waiting := list(found)):
-            for name in unit.names:
-                reached = [each for each in self.suite.lookup(name, unit) if each not in found]
-                found.update(dict.fromkeys(reached))
-                waiting += reached
-        return waiting
+        return self.suite.file(self.path).around(self.own)
 
     def with_class_fixtures(self) -> list[Unit]:
         """A fixture of its class may reach it through one that is inherited from another file."""
-        own = (unit for unit in self.suite.files[self.first.path] if "fixture" in unit.tokens)
-        fixtures = [unit for unit in own if unit.scope and unit.scope == self.first.scope]
-        return Test([*self.own, *fixtures], self.suite).units
+        file = self.suite.file(self.path)
+        members = (unit for unit in file.units if unit.scope and unit.scope == self.scope)
+        return file.around([*self.own, *(unit for unit in members if "fixture" in unit.tokens)])
+
+
+class File:
+    """`shared` holds, by name, the units of the files that other files can draw on."""
+
+    def __init__(self, path: str, units: list[Unit], shared: dict[str, list[Unit]]) -> None:
+        self.units, self._shared = units, shared
+        self.tests: dict[Key, list[Unit]] = {}
+        self.ambient = [unit for unit in units if unit.role == "ambient"]
+        self.named = [unit for unit in units if unit.role in ("support", "import")]
+        for unit in units:
+            if unit.role == "test":
+                self.tests.setdefault((path, unit.title, unit.is_doctest), []).append(unit)
+        self.is_shared = not self.tests or path.endswith(".go")
+        self._private: dict[str, list[Unit]] = {}
+        for unit in () if self.is_shared else self.named:
+            self._private.setdefault(unit.name, []).append(unit)
+        self._reached: dict[Unit, list[Unit]] = {}
+
+    def around(self, own: list[Unit]) -> list[Unit]:
+        """Those, the ambient units around them, and whatever all these name, at any remove."""
+        if own[0].is_doctest:
+            return own
+        found = dict.fromkeys((*own, *(unit for unit in self.ambient if encloses(unit, own[0]))))
+        for unit in (waiting := list(found)):
+            for each in self._named_by(unit):
+                if each not in found:
+                    found[each] = None
+                    waiting.append(each)
+        return waiting
+
+    def _named_by(self, user: Unit) -> list[Unit]:
+        if user not in self._reached:
+            names = (name for name in user.names if name in self._private or name in self._shared)
+            self._reached[user] = [unit for name in names for unit in self._lookup(name, user)]
+        return self._reached[user]
+
+    def _lookup(self, name: str, user: Unit) -> list[Unit]:
+        """What `name` may mean in `user`: in its own file first, then in a shared one."""
+        shared = self._shared.get(name, ())
+        local = [u for u in (*self._private.get(name, ()), *shared) if u.path == user.path]
+        local = [unit for unit in local if encloses(unit, user)] or local
+        if any(unit.role == "support" for unit in local):
+            return local
+        return local + [unit for unit in shared if _is_visible(unit, user)]
 
 
 class Suite:
-    def __init__(self, units: Iterable[Unit]) -> None:
-        self.files: dict[str, list[Unit]] = defaultdict(list)
-        self.ambient: dict[str, list[Unit]] = defaultdict(list)
-        self._named: dict[str, list[Unit]] = defaultdict(list)
-        self.tests: dict[tuple[str, str, bool], Test] = {}
-        for unit in units:
-            self.files[unit.path].append(unit)
-            if unit.role == "test":
-                test = Test([unit], self)
-                if (known := self.tests.setdefault(test.key, test)) is not test:
-                    known.own.append(unit)
-            elif unit.role == "ambient":
-                self.ambient[unit.path].append(unit)
-            else:
-                self._named[unit.name].append(unit)
-        self.test_files = {path for path, _, _ in self.tests}
-        self.bodies = {unit.tokens for units in self.files.values() for unit in units}
+    def __init__(self, shelf: Shelf) -> None:
+        self.tests_in: dict[str, list[Test]] = {}  # only the files that have some
+        self.is_empty = True
+        self._shelf = shelf
+        self._places: dict[str, Place] = {}
+        self._shared: dict[str, list[Unit]] = {}
+        self._open: dict[str, File] = {}  # the one used last comes last
 
-    def lookup(self, name: str, user: Unit) -> list[Unit]:
-        """What `name` may mean in `user`: in its own file first, then in a shared one."""
-        named = self._named.get(name, ())
-        local = [unit for unit in named if unit.path == user.path]
-        local = [unit for unit in local if _encloses(unit, user)] or local
-        if any(unit.role == "support" for unit in local):
-            return local
-        return local + [
-            unit
-            for unit in named
-            if unit.role == "support" and unit.path != user.path and self._shares(unit, user)
-        ]
+    def add(self, path: str, place: Place) -> None:
+        """Every file has to be added before a test is asked for its units."""
+        self._places[path] = place
+        file = File(path, self._shelf.get(place, path), self._shared)
+        self.is_empty = self.is_empty and not file.units
+        if firsts := [own[0] for own in file.tests.values()]:
+            self.tests_in[path] = [Test(path, u.scope, u.name, u.is_doctest, self) for u in firsts]
+        for unit in file.named if file.is_shared else ():
+            self._shared.setdefault(unit.name, []).append(unit)
 
-    def _shares(self, unit: Unit, user: Unit) -> bool:
-        if unit.path.endswith(".go"):
-            return posixpath.dirname(unit.path) == posixpath.dirname(user.path)
-        return not unit.scope and unit.path not in self.test_files
+    @property
+    def tests(self) -> Iterator[Test]:
+        return (test for tests in self.tests_in.values() for test in tests)
+
+    def file(self, path: str) -> File:
+        """An empty one for a file that did not change."""
+        if path not in self._places:
+            return File(path, [], self._shared)
+        if not (file := self._open.pop(path, None)):
+            while len(self._open) > 1 and self._size(path, *self._open) > _OPEN_BYTES:
+                del self._open[next(iter(self._open))]
+            file = File(path, self._shelf.get(self._places[path], path), self._shared)
+        self._open[path] = file
+        return file
+
+    def has_body(self, tokens: Tokens) -> bool:
+        """Whether a unit of any file has them."""
+        return hash(tokens) in self._bodies
+
+    def twins_of(self, test: Test) -> list[Test]:
+        """Those whose own code is the same as its."""
+        return self._by_body.get(_body(test), [])
+
+    def _size(self, *paths: str) -> int:
+        return sum(self._places[path].size for path in paths)
+
+    @cached_property
+    def _bodies(self) -> set[int]:
+        return {hash(unit.tokens) for path in self._places for unit in self.file(path).units}
+
+    @cached_property
+    def _by_body(self) -> dict[int, list[Test]]:
+        found = defaultdict(list)
+        for test in self.tests:
+            found[_body(test)].append(test)
+        return found
 
 
-def digest(old: Iterable[Unit], new: Iterable[Unit]) -> str:
+def differ(old: Sequence[Unit], new: Sequence[Unit]) -> bool:
+    return _contents(old) != _contents(new)
+
+
+def digest(old: Sequence[Unit], new: Sequence[Unit]) -> str:
     """Of what differs, so that it outlasts edits elsewhere in a file. Empty if nothing does."""
-    before, after = ({(unit.role, unit.tokens) for unit in units} for units in (old, new))
+    before, after = _contents(old), _contents(new)
     return "" if before == after else state.digest(sorted(before - after), sorted(after - before))
 
 
-def _encloses(outer: Unit, inner: Unit) -> bool:
+def encloses(outer: Unit, inner: Unit | Test) -> bool:
     return inner.scope[: len(outer.scope)] == outer.scope
+
+
+def _contents(units: Sequence[Unit]) -> set[tuple[str, Tokens]]:
+    return {(unit.role, unit.tokens) for unit in units}
+
+
+def _body(test: Test) -> int:
+    return hash(tuple(unit.tokens for unit in test.own))
+
+
+def _is_visible(shared: Unit, user: Unit) -> bool:
+    if shared.role != "support" or shared.path == user.path:
+        return False
+    if shared.path.endswith(".go"):
+        return posixpath.dirname(shared.path) == posixpath.dirname(user.path)
+    return not shared.scope

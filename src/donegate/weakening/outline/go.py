@@ -26,6 +26,7 @@ _TEST = re.compile(r"(Test|Fuzz|Example)(?![a-z])")
 
 class _Tokenizer(Tokenizer):
     strings = ("interpreted_string_literal", "raw_string_literal", "rune_literal")
+    special = ("call_expression", "if_statement", "literal_value")
 
     def is_assertion(self, node: Node) -> bool:
         return node.type == "call_expression" and bool(
@@ -33,9 +34,10 @@ class _Tokenizer(Tokenizer):
         )
 
     def is_row(self, node: Node) -> bool:
-        if node.type == "call_expression":
-            return field_text(node, "function") == "t.Run"
-        table = node.parent and node.parent.type == "literal_value" and node.parent.parent
+        return node.type == "call_expression" and field_text(node, "function") == "t.Run"
+
+    def is_table(self, node: Node) -> bool:
+        table = node.type == "literal_value" and node.parent
         return bool(table and re.match(r"(map)?\[\w*\]\*?struct", field_text(table, "type")))
 
     def spell(self, node: Node) -> None:

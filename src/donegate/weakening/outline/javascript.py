@@ -15,6 +15,7 @@ from donegate.weakening.outline.units import (
     Unit,
     arguments_of,
     descendants,
+    detached,
     field_text,
     imported,
     string_value,
@@ -37,15 +38,21 @@ _PLACEHOLDER = re.compile(r"\$\{.*?\}|%[a-zA-Z#$]|\$[\w.]+")
 class _Tokenizer(Tokenizer):
     strings = ("string", "template_string", "regex")
     ignored = ("type_annotation", "type_arguments", "type_parameters", "const", "let", "var")
+    special = tuple(
+        "expression_statement call_expression await_expression array as_expression "
+        "satisfies_expression non_null_expression formal_parameters".split()
+    )
 
     def is_assertion(self, node: Node) -> bool:
-        if node.type != "expression_statement" and not _is_arrow_body(node):
-            return False
-        return bool(_ASSERTING.match(text_of(node).removeprefix("await ").lstrip("(")))
+        is_statement = node.type == "expression_statement"
+        return (
+            (is_statement or node.type in ("call_expression", "await_expression"))
+            and bool(_ASSERTING.match(text_of(node).removeprefix("await ").lstrip("(")))
+            and (is_statement or _is_returned(node))
+        )
 
-    def is_row(self, node: Node) -> bool:
-        table = node.parent if node.parent and node.parent.type == "array" else None
-        holder = table.parent if table else None
+    def is_table(self, node: Node) -> bool:
+        holder = node.parent if node.type == "array" else None
         if holder and holder.type == "arguments" and holder.parent:
             return field_text(holder.parent, "function").endswith((".each", ".for"))
         return bool(holder and holder.type == "for_in_statement")
@@ -77,7 +84,7 @@ def read_source(path: str, root: Node) -> Outline:
 def _units(path: str, statements: list[Node], scope: Trail, frame: list[Node]) -> Iterator[Unit]:
     """`frame` holds what the enclosing suites, loops and conditions say about a test."""
     for node in statements:
-        calls = list(_outermost_calls(node))
+        calls = list(_outermost_calls(detached(node)))
         is_plain = node.type == "expression_statement" and calls == node.named_children[:1]
         for call in calls:
             yield from _call(path, call, scope, frame if is_plain else [*frame, node])
@@ -163,15 +170,13 @@ def _kind(node: Node) -> str:
         names += [field_text(callee, "property")] if callee.type == "member_expression" else []
         callee = callee.children[0]
     chain = ".".join((text_of(callee), *reversed(names)))
-    is_head = node.parent is not None and node.parent.child_by_field_name("function") == node
-    if is_head or (len(arguments) < 2 and not chain.endswith("todo")):
+    if len(arguments) < 2 and not chain.endswith("todo"):
         return ""
-    return "suite" if _SUITE.fullmatch(chain) else "test" if _TEST.fullmatch(chain) else ""
+    kind = "suite" if _SUITE.fullmatch(chain) else "test" if _TEST.fullmatch(chain) else ""
+    is_head = kind and (parent := node.parent) and parent.child_by_field_name("function") == node
+    return "" if is_head else kind
 
 
-def _is_arrow_body(node: Node) -> bool:
-    is_inside = node.parent is not None and node.parent.type in (
-        "arrow_function",
-        "return_statement",
-    )
-    return is_inside and node.type in ("call_expression", "await_expression")
+def _is_returned(node: Node) -> bool:
+    parent = node.parent
+    return parent is not None and parent.type in ("arrow_function", "return_statement")

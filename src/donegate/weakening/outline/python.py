@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import doctest
 import inspect
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from donegate import syntax
@@ -49,16 +49,19 @@ _DEFINITIONS = ("function_definition", "class_definition")
 class _Tokenizer(Tokenizer):
     strings = ("string",)
     ignored = ("type", ":", "->", "line_continuation", "pass_statement")
+    special = tuple(
+        "assert_statement call list tuple keyword_argument expression_statement "
+        "concatenated_string block".split()
+    )
 
     def is_assertion(self, node: Node) -> bool:
-        return node.type == "assert_statement" or (
-            node.type == "call" and bool(_ASSERTING.search(field_text(node, "function")))
-        )
+        kind = node.type
+        return kind == "assert_statement" or (kind == "call" and _asserts(_callee(node)))
 
-    def is_row(self, node: Node) -> bool:
-        arguments = node.parent and node.parent.type in ("list", "tuple") and node.parent.parent
+    def is_table(self, node: Node) -> bool:
+        arguments = node.type in ("list", "tuple") and node.parent
         call = arguments and arguments.type == "argument_list" and arguments.parent
-        return bool(call and field_text(call, "function").endswith("parametrize"))
+        return bool(call and _callee(call).endswith("parametrize"))
 
     def children(self, node: Node) -> list[Node]:
         if node.type == "assert_statement":
@@ -73,23 +76,34 @@ class _Tokenizer(Tokenizer):
         if node.type == "concatenated_string":
             parts = (string_value(each) for each in node.children if each.type == "string")
             self.tokens.append('"' + "".join(parts))
-        elif node.type == "call" and (style := _AS_STATEMENT.get(_assertion_name(node))):
+        elif node.type == "call" and (style := _AS_STATEMENT.get(_assertion_name(_callee(node)))):
             before, after = (words.split() for words in style)
             arguments = arguments_of(node)
             self.tokens += ["assert", *before]
-            self.add(*arguments[:1]).tokens.extend(after)
-            self.add(*arguments[1:2] if after and after[-1] != "None" else ())
+            self.add_parts(arguments[:1])
+            self.tokens += after
+            self.add_parts(arguments[1:2] if after and after[-1] != "None" else ())
         elif node.type == "block":
             self.tokens.append("{")
-            self.add(*node.children)
+            self.add_parts(node.children)
             self.tokens.append("}")
         else:
             super().spell(node)
 
 
-def _assertion_name(call: Node) -> str:
+def _callee(call: Node) -> str:
+    return field_text(call, "function")
+
+
+@lru_cache(maxsize=2**8)
+def _asserts(callee: str) -> bool:
+    return bool(_ASSERTING.search(callee))
+
+
+@lru_cache(maxsize=2**8)
+def _assertion_name(callee: str) -> str:
     """`equal` for `self.assertEqual` and for `assert_equal`. NumPy's and the like mean more."""
-    found = re.fullmatch(r"(?:self\.)?assert_?(\w+)", field_text(call, "function"))
+    found = re.fullmatch(r"(?:self\.)?assert_?(\w+)", callee)
     return found[1].lower().replace("_", "").replace("equals", "equal") if found else ""
 
 
@@ -102,7 +116,8 @@ def read_tests(path: str, root: Node) -> Outline:
 def read_source(path: str, root: Node) -> Outline:
     outline = Outline()
     for node in root.named_children:
-        found = list(_units(path, root, (), [], [node]))
+        may_hold_tests = re.search(r"def[\s\\]+test", text_of(node))
+        found = list(_units(path, root, (), [], [node])) if may_hold_tests else []
         if any(unit.role == "test" and unit.assertions for unit in found):
             outline.units += found
             outline.regions.append(Region(("tests",), node.start_byte, node.end_byte))
@@ -195,6 +210,10 @@ def _read_docstrings(path: str, body: Node, trail: Trail, outline: Outline) -> N
 
 
 def _doctest(path: str, docstring: Node, trail: Trail) -> Unit | None:
+    if ">>>" not in text_of(docstring):
+        return None
+    import doctest  # with pdb and unittest
+
     try:
         examples = doctest.DocTestParser().get_examples(inspect.cleandoc(string_value(docstring)))
     except ValueError:

@@ -29,6 +29,7 @@ _COMPARED = {"assert": 1, "assert_eq": 2, "assert_ne": 2}  # the arguments befor
 
 class _Tokenizer(Tokenizer):
     strings = ("string_literal", "raw_string_literal", "char_literal")
+    special = ("macro_invocation", "attribute_item", "token_tree")
 
     def is_assertion(self, node: Node) -> bool:
         return node.type == "macro_invocation" and bool(_ASSERTING.match(text_of(node)))
@@ -39,8 +40,8 @@ class _Tokenizer(Tokenizer):
     def children(self, node: Node) -> list[Node]:
         if node.type == "attribute_item" and re.match(r"#\[(allow|expect|rustfmt)", text_of(node)):
             return []
-        count = _COMPARED.get(field_text(node.parent, "macro")) if node.parent else None
-        if node.type == "token_tree" and count:
+        macro = node.type == "token_tree" and node.parent
+        if macro and (count := _COMPARED.get(field_text(macro, "macro"))):
             commas = [at for at, each in enumerate(node.children) if each.type == ","]
             if len(commas) >= count:
                 return [*node.children[: commas[count - 1]], node.children[-1]]
@@ -120,12 +121,13 @@ def _item(
     """`frame` holds the attributes of the enclosing modules."""
     name, body = field_text(node, "name"), node.child_by_field_name("body")
     own = [each for each in attributes if text_of(each) not in ("#[test]", "#[cfg(test)]")]
+    if node.type == "mod_item" and body:
+        yield from _units(path, body, (*scope, name), frame + own)
+        return
     rest = [each for each in node.children if each != node.child_by_field_name("name")]
     tokenizer = _Tokenizer().add(*frame, *own, *rest)
     if node.type == "function_item" and _TEST.search("".join(map(text_of, attributes))):
         yield tokenizer.unit("test", path, node, scope, name)
-    elif node.type == "mod_item" and body:
-        yield from _units(path, body, (*scope, name), frame + own)
     elif node.type == "use_declaration":
         origin = field_text(node, "argument")
         for bound in re.findall(r"(\w+)\s*(?:[,}]|$)", origin):

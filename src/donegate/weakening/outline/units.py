@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -20,6 +20,10 @@ BARE_RETURN = "return;"
 
 _CONSTANTS = frozenset(("True", "False", "None", "true", "false", "null", "undefined", "nil"))
 _QUOTED = re.compile(r"""([A-Za-z]*)(#*)("{3}|'{3}|["'`])(.*)\3\2""", re.DOTALL)
+_ESCAPED_QUOTE = re.compile(r"""\\(["'`])""")
+_COMMENTS = ("comment", "line_comment", "block_comment", "html_comment")
+_RETURNS = ("return_statement", "return_expression")
+_PARENTHESIZED = "parenthesized_expression"
 _OPERATIONS = ("binary_", "unary_", "boolean_", "not_operator")
 
 
@@ -45,8 +49,8 @@ class Unit:
     @cached_property
     def names(self) -> dict[str, None]:
         """In order. A string counts too: pytest asks for fixtures that way."""
-        words = (token.removeprefix('"') for token in self.tokens)
-        return dict.fromkeys(word for word in words if is_name(word))
+        words = (token.removeprefix('"') for token in dict.fromkeys(self.tokens))
+        return dict.fromkeys(filter(is_name, words))
 
     def parts(self, spans: Iterable[Span]) -> list[Tokens]:
         return [self.tokens[start:end] for start, end in spans]
@@ -71,6 +75,7 @@ def is_literal(token: str) -> bool:
     return token[0] == '"' or token[0].isdigit() or token in _CONSTANTS
 
 
+@lru_cache(maxsize=2**12)
 def is_name(token: str) -> bool:
     return token.replace("$", "_").isidentifier() and token not in _CONSTANTS
 
@@ -88,8 +93,13 @@ def arguments_of(call: Node) -> list[Node]:
     return [each for each in listed.named_children if not each.is_extra] if listed else []
 
 
+def detached(node: Node) -> Node:
+    """A node keeps each child that it was asked for. Those of this copy are freed with it."""
+    return node.walk().node or node
+
+
 def descendants(node: Node) -> Iterator[Node]:
-    waiting = [node]
+    waiting = [detached(node)]
     while waiting:
         yield (current := waiting.pop())
         waiting.extend(reversed(current.children))
@@ -97,7 +107,9 @@ def descendants(node: Node) -> Iterator[Node]:
 
 def string_value(node: Node) -> str:
     quoted = _QUOTED.fullmatch(text := text_of(node))
-    return re.sub(r"""\\(["'`])""", r"\1", quoted[4]) if quoted else text
+    if not quoted:
+        return text
+    return _ESCAPED_QUOTE.sub(r"\1", quoted[4]) if "\\" in text else quoted[4]
 
 
 class Tokenizer:
@@ -105,6 +117,14 @@ class Tokenizer:
 
     strings: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    special: tuple[str, ...] = ()  # the only types of node that the methods below are asked about
+
+    _dropped: frozenset[str]
+    _special: frozenset[str]
+
+    def __init_subclass__(cls) -> None:
+        cls._dropped = frozenset((*cls.ignored, *_COMMENTS, ",", ";"))
+        cls._special = frozenset((*cls.special, *cls.strings, *_RETURNS, _PARENTHESIZED))
 
     def __init__(self) -> None:
         self.tokens: list[str] = []
@@ -117,38 +137,53 @@ class Tokenizer:
     def is_row(self, node: Node) -> bool:
         return False
 
+    def is_table(self, node: Node) -> bool:
+        """Whether its children are rows."""
+        return False
+
     def children(self, node: Node) -> list[Node]:
         """Those that count. An assertion's message does not."""
         return node.children
 
     def add(self, *nodes: Node | None) -> Tokenizer:
-        for node in nodes:
-            if (
-                node is None
-                or node.is_missing
-                or "comment" in node.type
-                or node.type in self.ignored
-            ):
-                continue
-            start = len(self.tokens)
-            self.spell(node)
-            if node.is_named and self.is_assertion(node):
-                self.assertions.append((start, len(self.tokens)))
-            elif node.is_named and self.is_row(node):
-                self.rows.append((start, len(self.tokens)))
+        self.add_parts([detached(node) for node in nodes if node])
         return self
 
+    def add_parts(self, nodes: Iterable[Node]) -> None:
+        """Runs for every node of every changed test file."""
+        tokens, dropped, special = self.tokens, self._dropped, self._special
+        for node in nodes:
+            kind = node.type
+            if kind in dropped:
+                continue
+            if kind in special:
+                start = len(tokens)
+                self.spell(node)
+                if self.is_assertion(node):
+                    self.assertions.append((start, len(tokens)))
+                elif self.is_row(node):
+                    self.rows.append((start, len(tokens)))
+            elif node.child_count:
+                self.add_parts(node.children)
+            elif token := _token(node.text):
+                tokens.append(token)
+
     def spell(self, node: Node) -> None:
-        if node.type in self.strings:
+        kind = node.type
+        if kind in self.strings:
             self.tokens.append(f'"{string_value(node)}')
-        elif node.type == "parenthesized_expression" and not _is_operand(node):
-            self.add(*node.named_children)
-        elif node.type.startswith("return_") and not node.named_child_count:
+        elif kind == _PARENTHESIZED and not _is_operand(node):
+            self.add_parts(node.named_children)
+        elif kind in _RETURNS and not node.named_child_count:
             self.tokens.append(BARE_RETURN)
-        elif node.child_count:
-            self.add(*self.children(node))
-        elif (text := text_of(node).strip()) and text not in (",", ";"):
-            self.tokens.append(text.lower().replace("_", "") if text[0].isdigit() else text)
+        elif self.is_table(node):
+            for row in node.children:
+                start = len(self.tokens)
+                self.add_parts((row,))
+                if row.is_named and row.type not in self._dropped and not self.is_assertion(row):
+                    self.rows.append((start, len(self.tokens)))
+        else:
+            self.add_parts(self.children(node))
 
     def unit(
         self,
@@ -168,5 +203,13 @@ def imported(path: str, node: Node, scope: Trail, name: str, origin: str) -> Uni
     return Unit("import", path, node.start_point[0] + 1, scope, name, ("import", *words))
 
 
+@lru_cache(maxsize=2**12)
+def _token(leaf: bytes | None) -> str:
+    text = (leaf or b"").decode(errors="replace").strip()
+    if text[:1].isdigit():
+        return text.lower().replace("_", "")
+    return "" if text in (",", ";") else text
+
+
 def _is_operand(node: Node) -> bool:
-    return node.parent is not None and node.parent.type.startswith(_OPERATIONS)
+    return (parent := node.parent) is not None and parent.type.startswith(_OPERATIONS)
