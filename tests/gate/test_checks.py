@@ -1,24 +1,18 @@
 """Which checks run, when, and what a pass is good for."""
 
 import json
-import time
 
 import pytest
-from support.agent import check, finish, gate
+from support.agent import check, gate
 from support.repo import Repo
+
+from donegate.checks import haste
 
 PYTEST = "python -m pytest -q"
 
 
 def verify(repo, **env):
     return json.loads(repo.sh("donegate verify --json", check=False, **env).stdout)
-
-
-def wait_for(condition):
-    limit = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < limit
-        time.sleep(0.05)
 
 
 def test_checks_run_side_by_side_unless_ordered(desk):
@@ -72,6 +66,40 @@ def test_a_long_suite_that_passed_at_the_base_ends_soon_after_a_failure(desk):
     agent.write("value", "bad\n")
     assert "test_a" in agent.stop().stderr and desk.runs == 1
     assert agent.stop().outcome == "unverified" and desk.runs == 2  # the person gets all of it
+
+
+def test_a_suite_that_was_cut_short_by_an_old_failure_runs_to_its_end(desk, monkeypatch):
+    monkeypatch.setattr(haste, "WORTH_CUTTING", 0)
+    monkeypatch.setattr(haste, "PATIENCE", 0)
+    tests = "def test_a(): assert open('other').read() == '1'\n"
+    tests += "def test_b(): assert 'good' in open('value').read()\n"
+    agent = desk.start(check(PYTEST), {"test_it.py": tests, "other": "1"})
+    desk.repo.sh("donegate verify")
+    desk.repo.write("other", "2")
+    agent.write("value", "bad\n")
+    assert agent.stop().blocked
+    (judged,) = agent.status()["checks"]
+    assert judged["failures"] == ["test_it.py::test_b"]
+    assert judged["old_failures"] == ["test_it.py::test_a"]
+
+
+def test_tests_that_failed_last_are_tried_first_but_never_give_a_pass(desk, monkeypatch):
+    monkeypatch.setattr(haste, "WORTH_A_FIRST_TRY", 0)
+    many = f"def test_counted(): open({str(desk.counter)!r}, 'a').write('.')\n"
+    many += "".join(
+        f"def test_{n}(): assert 'ugly' not in open('value').read()\n" for n in range(9)
+    )
+    last = "def test_last():\n    if 'bad' in open('value').read(): raise ValueError\n"
+    agent = desk.start(gate(attempts=9) + check(PYTEST), {"test_a.py": many, "test_z.py": last})
+    desk.repo.sh("donegate verify")
+    for text, failure, runs in (
+        ("bad", "test_last", 2),
+        ("still bad", "test_last", 2),
+        ("bad again", "test_last", 2),
+        ("ugly", "test_0", 3),
+    ):
+        agent.write("value", text)
+        assert failure in agent.stop().stderr and desk.runs == runs
 
 
 def test_a_verify_that_an_ignored_file_narrowed_serves_nothing(desk):
@@ -152,40 +180,6 @@ def test_a_report_stays_an_output_once_committed(desk):
     assert agent.stops() == ["verified"]
 
 
-def test_an_early_check_is_done_before_the_stop(desk, home):
-    agent = desk.start(check(desk.run, early=True), real=True)
-    agent.write("value", "good too\n")
-    wait_for(lambda: list(home.rglob("passes/*.results")))
-    assert (agent.stops(), desk.runs) == (["verified"], 1)
-    agent.prompt()
-    agent.write("value", "bad\n")
-    assert agent.stop().blocked
-
-
-@pytest.mark.parametrize(
-    ("text", "woken", "outcome"), [("good too", False, "verified"), ("bad", True, "unverified")]
-)
-def test_a_background_check_does_not_hold_the_turn(desk, text, woken, outcome):
-    held = f"until [ -e '{desk.counter}.go' ]; do sleep 0.05; done; {desk.run}"
-    agent = desk.start(check(held, background=True), real=True)
-    desk.repo.sh("donegate install && git add -A && git commit -qm hooks")
-    agent.env["CLAUDE_CODE_ENTRYPOINT"] = "cli"
-    agent.write("value", f"{text}\n")
-    second = agent.start("Stop", "--background", **agent.stop_fields())
-    assert "still running in the background" in agent.stop().notice
-    assert agent.status()["outcome"] == "unverified"
-    desk.repo.sh(f"touch '{desk.counter}.go'")
-    assert finish(second).blocked is woken
-    assert agent.status()["outcome"] == outcome
-
-
-def test_where_nothing_can_wake_the_agent_a_background_check_runs_in_front(desk):
-    agent = desk.start(check(desk.run, background=True))
-    agent.write("value", "bad\n")
-    assert agent.send("Stop", "--background").stdout == ""
-    assert agent.stop().blocked
-
-
 def test_affected_tests_are_named_as_such_and_ci_runs_them_all(desk):
     files = {".gitignore": "__pycache__\n"}
     for name in "ab":
@@ -245,6 +239,14 @@ def test_a_misspelt_folder_keeps_no_pass_alive(desk, paths, runs):
     verify(desk.repo)
     desk.repo.write("src/a", "2")
     assert (verify(desk.repo)["outcome"], desk.runs) == ("verified", runs)
+
+
+def test_a_cache_that_a_second_run_leaves_alone_is_learnt_too(desk):
+    agent = desk.start(check(f"{desk.run}; cmp -s value .cache || cp value .cache"))
+    for number in (1, 2, 3):
+        agent.prompt()
+        agent.write("value", f"good {number}\n")
+        assert (agent.stops(), desk.runs) == (["verified"], number + 1)
 
 
 def test_outputs_with_new_names_cost_one_more_run_only_once(desk):

@@ -1,7 +1,9 @@
 """A run in which any failure is new ends soon after the first."""
 
 import pytest
+from support.repo import NODE_MODULES
 
+from donegate.checks import haste
 from donegate.runs import execute
 
 TESTS = """\
@@ -27,7 +29,7 @@ class Test(unittest.TestCase):
 
 def run(repo, command):
     repo.write("test_it.py", TESTS)
-    return execute.run_impatiently(
+    return haste.until_first_failure(
         lambda env: execute.run(command, root=repo.root, timeout=99, env=env)
     )
 
@@ -42,3 +44,15 @@ def test_the_rest_of_the_suite_is_spared(repo, command):
 def test_a_retry_of_the_failures_alone_is_no_pass_for_the_rest(repo):
     assert run(repo, "python -m pytest -q || python -m pytest -q --lf").passed
     assert (repo.path / "reached").exists()
+
+
+@pytest.mark.parametrize("command", ["vitest run --globals --no-file-parallelism", "jest -i"])
+def test_the_other_files_of_a_script_suite_are_spared(repo, command):
+    (repo.path / "node_modules").symlink_to(NODE_MODULES)
+    repo.write("package.json", "{}")
+    for number in range(20):
+        body = "await new Promise((go) => setTimeout(go, 600)); expect(1).toBe(2)"
+        repo.write(f"t{number}.test.js", f"it('is 2', async () => {{ {body} }});\n")
+    done = run(repo, f"npx --no-install {command}")
+    assert done.code == 1 and "stopped early" in done.results.incomplete
+    assert 0 < len(done.results.failures) < 20 and "is 2" in done.excerpt

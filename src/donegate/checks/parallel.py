@@ -22,8 +22,11 @@ class Schedule:
         self.cancelled = threading.Event()
         self.news = threading.Event()
         self.errors: list[BaseException] = []
+        self.executing: set[str] = set()
+        self.gave_way = False
 
-    def run(self) -> None:
+    def run(self) -> bool:
+        """Are some left for later, since another process has their turn?"""
         for run in self.runs:
             threading.Thread(target=self._work, args=(run,), daemon=True).start()
         give_up_at = None
@@ -37,20 +40,34 @@ class Schedule:
                 process.end_all()
         if self.errors:
             raise self.errors[0]
+        return self.gave_way and not (self.fail_fast and self._is_red())
 
     def _is_red(self) -> bool:
         return any(run.job.result.state == "failed" for run in self.runs)
 
     def _work(self, run: CheckRun) -> None:
         try:
-            if self._may_start(run):
-                run.execute(self.cancelled.is_set)
+            if run.job.result.state == "waiting" and self._may_start(run):
+                self._take_turn(run)
         except Exception as error:
             if not self.cancelled.is_set():
                 self.errors.append(error)
         finally:
+            self.executing.discard(run.job.check.name)
             self.finished[run.job.check.name].set()
             self.news.set()
+
+    def _take_turn(self, run: CheckRun) -> None:
+        if run.take_turn(self._may_wait):
+            self.executing.add(run.job.check.name)
+            run.execute(self.cancelled.is_set)
+        else:
+            self.gave_way = True
+
+    def _may_wait(self) -> bool:
+        """Not idly while we hold a turn, since the other process may be waiting for that."""
+        holds_one = any(run.has_turn for run in self.runs)
+        return not self.cancelled.is_set() and bool(self.executing or not holds_one)
 
     def _may_start(self, run: CheckRun) -> bool:
         earlier = [other for other in self.runs if other.job.check.name in run.job.check.after]

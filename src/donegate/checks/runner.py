@@ -26,6 +26,7 @@ class Policy(Record):
     defer_slow: bool = False  # leave `background` checks to a later round
     narrow: bool = True  # honour `affected`
     learn: bool = True  # take files that appear during the run for outputs
+    unattended: bool = False  # the agent or the person may be at work during the run
 
 
 class Job:

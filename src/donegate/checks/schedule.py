@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 
 from donegate import state
 from donegate.checks import single
@@ -21,32 +20,36 @@ if TYPE_CHECKING:
 
 def run_jobs(jobs: Sequence[Job], diff: Diff, watch: Watch, policy: Policy) -> None:
     runs = [single.CheckRun(job, diff, policy) for job in jobs]
-    files = sorted({f"{run.notes.file}.guard" for run in runs})  # one order, so no deadlock
-    held = []
-    try:
-        for file in files:
-            held.append(state.Lock(file, policy.deadline - time.monotonic()).acquire())
-        if still_due := [run for run in runs if not run.job.serve(policy)]:
-            _run(still_due, diff, watch, policy)
-    finally:
-        for lock in held:
-            lock.release()
-
-
-def _run(runs: list[single.CheckRun], diff: Diff, watch: Watch, policy: Policy) -> None:
     drop_bytecode(diff)
-    if len(runs) == 1:
-        runs[0].execute(is_cancelled=lambda: False)
-    else:
+    gave_way = True
+    while gave_way and not watch.drift:
+        try:
+            gave_way = _execute(runs, policy)
+            if ran := [run for run in runs if run.has_turn and run.job.run]:
+                _record(ran, diff, watch)
+        finally:
+            for run in runs:
+                run.end_turn()
+
+
+def _execute(runs: list[single.CheckRun], policy: Policy) -> bool:
+    """Are some still due, since another process has their turn?"""
+    if len(runs) > 1:
         from donegate.checks.parallel import Schedule
 
-        Schedule(runs, policy.fail_fast).run()
+        return Schedule(runs, policy.fail_fast).run()
+    if runs[0].take_turn(keep_waiting=lambda: True):
+        runs[0].execute(is_cancelled=lambda: False)
+    return False
+
+
+def _record(runs: list[single.CheckRun], diff: Diff, watch: Watch) -> None:
     flags_come_next = all(run.job.result.passed for run in runs)
-    watch.rescan(policy.learn, meanwhile=diff.read_ahead if flags_come_next else None)
+    watch.rescan(meanwhile=diff.read_ahead if flags_come_next else None)
     keys = passes.Keys(diff.root, watch.now)
     for run in runs:
         job = run.job
-        if job.run and not any(passes.is_input(job.check, change) for change in watch.drift):
+        if not any(passes.is_input(job.check, change) for change in watch.drift):
             job.key = keys.of(job.check, job.surroundings)
             run.record(pass_key(job.key, job.result.affected), watch.now)
 

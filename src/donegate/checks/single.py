@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from donegate import state
+from donegate.checks import haste
 from donegate.runs import execute, passes
 from donegate.runs.execute import Run
 from donegate.runs.results import Results
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from donegate.checks.runner import Job, Policy
     from donegate.ledger.entry import CheckResult
 
-WORTH_CUTTING = 3  # seconds; a quicker check may as well show all of its failures
-
 
 class CheckRun:
     def __init__(self, job: Job, diff: Diff, policy: Policy) -> None:
@@ -27,20 +26,46 @@ class CheckRun:
         self.notes = passes.Notes(diff.root, job.check)  # as they were before waiting for a turn
         self.failed_last = bool(self.notes.saved.get("failed"))
         self._failure_file = f"{self.notes.file}.failure"
+        self._turn: state.Lock | None = None
+
+    @property
+    def has_turn(self) -> bool:
+        return self._turn is not None
+
+    def take_turn(self, keep_waiting: Callable[[], bool]) -> bool:
+        """One process at a time runs a check in a checkout, until it has recorded the result."""
+        while not self._turn:
+            try:
+                self._turn = state.Lock(f"{self.notes.file}.guard", 0.02).acquire()
+            except state.LockTimeoutError:
+                if time.monotonic() >= self.policy.deadline:
+                    raise
+                if not keep_waiting():
+                    return False
+        return True
+
+    def end_turn(self) -> None:
+        if self._turn:
+            self._turn.release()
+            self._turn = None
 
     def execute(self, is_cancelled: Callable[[], bool]) -> None:
         job = self.job
-        if is_cancelled():
+        if is_cancelled() or job.serve(self.policy):
             return
-        shared = self._failure_of_another_process()
-        narrowed = None if shared else self._run_affected()
-        run = shared or narrowed or self._run_whole()
+        if shared := self._failure_of_another_process():
+            self._accept(shared, is_cancelled, cached=True)
+        elif narrowed := self._run_affected():
+            self._accept(narrowed, is_cancelled, affected=True)
+        elif not self._is_decided_in_haste(is_cancelled):
+            self._accept(self._run(job.check.run), is_cancelled)
+
+    def _accept(self, run: Run, is_cancelled: Callable[[], bool], **how: bool) -> None:
+        job = self.job
         if is_cancelled() and run.code is None:
             return
         job.run = run
-        result = job.result.replace(
-            seconds=run.seconds, cached=bool(shared), affected=bool(narrowed), note=run.problem
-        )
+        result = job.result.replace(seconds=run.seconds, note=run.problem, **how)
         if run.passed:
             flaky = self.notes.saved.get("failed") == job.key and self.notes.saved["finished"]
             names = self.notes.saved["failures"] if flaky else ()
@@ -67,8 +92,13 @@ class CheckRun:
                 failed=self.job.key,
                 finished=finished,
                 failures=run.results.failures[:20],
+                old=bool(result.old_failures) or not result.compared,
+                try_first=haste.to_try_first(run, result.failures) or self._tried_first(run),
                 run=state.unique_name(),
             )
+
+    def _tried_first(self, run: Run) -> object:
+        return self.notes.saved.get("try_first") if run.results.incomplete == haste.ALONE else None
 
     def _failure_of_another_process(self) -> Run | None:
         """A failure is never cached, but one that ended while we waited for it is ours too."""
@@ -92,14 +122,29 @@ class CheckRun:
         run = self._run(command) if command else None
         return None if run is None or affected.is_inconclusive(run) else run
 
-    def _run_whole(self) -> Run:
-        """Where the base passed, any failure is new, and the block need not wait for the rest."""
-        check = self.job.check
-        if self.policy.fail_fast and self.notes.saved.get("seconds", 0) > WORTH_CUTTING:
-            at_base = passes.recorded_results(self.diff.root, self.diff.base, check)
-            if at_base is not None and not at_base.failed:
-                return execute.run_impatiently(lambda env: self._run(check.run, env))
-        return self._run(check.run)
+    def _is_decided_in_haste(self, is_cancelled: Callable[[], bool]) -> bool:
+        """The block need not wait for the rest of a suite once a failure is known to be new."""
+        job, saved = self.job, self.notes.saved
+        if not self.policy.fail_fast:
+            return False
+
+        def attempt(env: Mapping[str, str]) -> Run:
+            return self._run(job.check.run, env)
+
+        first = saved.get("try_first") if self.failed_last else None
+        run = haste.still_failing(attempt, job.root, first) if first else None
+        had_old_failures = self.failed_last and saved.get("old")
+        if not (run or had_old_failures) and saved.get("seconds", 0) > haste.WORTH_CUTTING:
+            run = None if is_cancelled() else haste.until_first_failure(attempt)
+        if run is None:
+            return is_cancelled()
+        unjudged = job.result
+        self._accept(run, is_cancelled)
+        is_new = job.result.state == "failed" and (job.result.compared or not self.policy.blame)
+        if run.passed or run.code is None or is_new or not run.results.incomplete:
+            return True
+        job.run, job.result = None, unjudged
+        return is_cancelled()
 
     def _run(self, command: str, env: Mapping[str, str] | None = None) -> Run:
         check = self.job.check

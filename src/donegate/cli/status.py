@@ -29,6 +29,13 @@ def run(args: argparse.Namespace) -> int:
         Request(id="", started=0, checkout=place, repository=place),
         Verdict(outcome="skipped", summary="no request has been judged here"),
     )
+    if words.IN_BACKGROUND in verdict.summary:
+        from donegate.gate import slow
+
+        if not slow.is_running(request):
+            verdict = verdict.replace(
+                summary=verdict.summary.replace(words.IN_BACKGROUND, words.CUT_OFF)
+            )
     show(request, verdict, args)
     if not (args.json or args.markdown):
         if request.prompt:

@@ -66,5 +66,7 @@ def _run(event: Event, root: str) -> None:
         guard=settings.guard,
         blame=False,
         learn=False,
+        unattended=True,
     )
-    runner.run_round(checks, content.Diff(root, taken.tree, now), drift.Watch(root, now), policy)
+    diff = content.Diff(root, taken.tree, now)
+    runner.run_round(checks, diff, drift.Watch(diff, policy), policy)

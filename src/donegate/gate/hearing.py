@@ -120,6 +120,7 @@ class Hearing:
             owed=self.memory.owed(scope.root) if self.event.kind != "subagent_stop" else {},
             # Where the gate lets go anyway, the person gets the whole picture.
             fail_fast=self._blocks_left() > 0 and not excused,
+            unattended=slow,
             defer_slow=has_slow and not slow and whole and self.event.host.wakes(),
         )
 
@@ -179,7 +180,9 @@ class Hearing:
                 outcome=verdict.outcome,
                 notice=self.notice if event.kind == "subagent_stop" else "",
                 snapshot=verdict.snapshot,
-                pending=self.is_pending,
+                pending=self.facts.diff.now.as_dict()
+                if self.facts.diff and self.is_pending
+                else None,
                 stop=event.identity,
             )
         # A subagent in a worktree of its own is the only one judged there.

@@ -10,6 +10,7 @@ from donegate.config import inputs
 from donegate.flags import Flag
 from donegate.gate.decide import Facts
 from donegate.ledger.entry import CheckResult, RequirementResult
+from donegate.runs import passes
 from donegate.session import ownership
 from donegate.tree import content
 
@@ -34,17 +35,16 @@ def judge(
 ) -> Facts:
     """`unanswered` are earlier changes of this session that were let go red, or with flags open."""
     checks = [inputs.made_safe(scope.root, each) for each in scope.settings.check if each.enabled]
-    watch = drift.Watch(scope.root, scope.diff.now)
+    watch = drift.Watch(scope.diff, policy)
     requirements = [_as_claimed(scope, id_, text) for id_, text in scope.requirements.items()]
     claimed = [each for each in requirements if each.proof]
     ran_before: dict[str, runner.Job] = {}
     examination, examined = None, claimed
+    widened = _with_earlier(scope.diff, unanswered)
     for _ in range(ROUNDS):
-        jobs = runner.run_round(checks, _with_earlier(scope.diff, unanswered), watch, policy)
+        jobs = runner.run_round(checks, widened, watch, policy)
         ran_before |= {job.check.name: job for job in jobs if job.run}
-        red = any(job.result.state in ("failed", "broken") for job in jobs)
-        # A red check that only left files behind would say the same again.
-        again = any(change.old or not red for change in watch.drift)
+        again = _may_differ(jobs, watch.drift)
         scope = _moved_on(scope, watch.now)
         if claimed and not again:
             from donegate.gate.claims import Examination
@@ -52,12 +52,13 @@ def judge(
             examination = Examination(scope, jobs, policy.deadline)
             examined = examination.run(claimed)
             if examination.ran_any:
-                watch.rescan(policy.learn)
+                watch.rescan()
                 scope, again = _moved_on(scope, watch.now), bool(watch.drift)
-        if not again or time.monotonic() >= policy.deadline:
+        if widened.now.id != watch.now.id:
+            widened = _with_earlier(scope.diff, unanswered)
+        if not again or watch.is_overtaken or time.monotonic() >= policy.deadline:
             break
     flags = [*scope.raised, *(examination.flags if examination else ())]
-    widened = _with_earlier(scope.diff, unanswered)
     complete = all(job.result.state in ("passed", "old") for job in jobs)
     if scope.look_for_flags and not again and (complete or flags_on_red):
         flags += _find_flags(scope, widened, jobs, policy.deadline)
@@ -72,6 +73,14 @@ def judge(
         unsettled=[change.path for change in watch.drift] if again else (),
         unclear=scope.unclear,
     )
+
+
+def _may_differ(jobs: Sequence[runner.Job], written: Sequence[content.Change]) -> bool:
+    """A red check would say the same again unless an input that it had has changed."""
+    red = [job.check for job in jobs if job.result.state in ("failed", "broken")]
+    if not red:
+        return bool(written)
+    return any(change.old and passes.is_input(check, change) for change in written for check in red)
 
 
 def _as_first_run(job: runner.Job, earlier: runner.Job | None) -> CheckResult:
@@ -111,9 +120,9 @@ def _with_earlier(diff: content.Diff, unanswered: Sequence[content.Change]) -> c
     if not unanswered:
         return diff
     undone = content.overlay(diff.root, diff.base, [change.reversed() for change in unanswered])
-    standing = [
-        c.reversed() for c in content.changes(diff.root, undone, diff.base) if c in unanswered
-    ]
+    earlier = {change.path: change for change in unanswered}
+    since = content.changes(diff.root, undone, diff.base)
+    standing = [change.reversed() for change in since if change == earlier.get(change.path)]
     return content.Diff(diff.root, content.overlay(diff.root, diff.base, standing), diff.now)
 
 

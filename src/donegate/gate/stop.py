@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 
 def answer(event: Event, started: float) -> Answer:
     limits.end_children_with_the_hook()
-    judged = f"stop {event.judged}"
-    with session.lock(event.session, judged, limits.LONGEST):
-        arrivals = _Arrivals(event, judged, started)
+    with lock(event):
+        arrivals = _Arrivals(event, started)
         if arrivals.is_repeat():
             return Answer()
         request = Request(session.current(event.session))
@@ -37,6 +36,11 @@ def answer(event: Event, started: float) -> Answer:
         reply = conclude(event, request, hearings)
     _keep_house(event, root)
     return reply
+
+
+def lock(event: Event) -> state.Lock:
+    """One stop of an agent is judged at a time."""
+    return session.lock(event.session, f"stop {event.judged}", limits.LONGEST)
 
 
 def _hear(event: Event, request: Request, root: str | None, started: float) -> list[Hearing]:
@@ -104,9 +108,9 @@ def _forget_snapshots(root: str) -> None:
 class _Arrivals:
     """A hook that is wired twice gets each stop twice, and must judge it once."""
 
-    def __init__(self, event: Event, judged: str, started: float) -> None:
+    def __init__(self, event: Event, started: float) -> None:
         self.file = os.path.join(
-            session.session_folder(event.session), f"{state.digest(judged)}.seen"
+            session.session_folder(event.session), f"{state.digest(event.judged)}.seen"
         )
         self.wiring, self.started = event.host.wiring, started
         self.stop = event.identity

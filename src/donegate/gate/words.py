@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 FAILURES_KEPT = 200
 CHANGES_KEPT = 50
+IN_BACKGROUND = "still running in the background"
+CUT_OFF = "did not finish in the background (`donegate verify` runs it)"
 
 _REQUIREMENT_STATES = {
     "failed": "the proof failed",
@@ -71,7 +73,7 @@ def _summary(facts: decide.Facts, outcome: str) -> str:
     if facts.only_old_failures:
         parts.append("no new failure")
     remarks = {
-        "still running in the background": [check.name for check in facts.checks_in("pending")],
+        IN_BACKGROUND: [check.name for check in facts.checks_in("pending")],
         "only the affected tests": [check.name for check in facts.checks if check.affected],
         "flaky (failed, then passed on the same tree)": [
             some(check.failures) or check.name for check in facts.checks if check.flaky

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
 INJECTED = os.path.join(os.path.dirname(os.path.abspath(__file__)), "inject")
-PATIENCE = 1  # seconds, so that related failures are still reported together
 NO_TEST = "no test ran"
 
 _QUIET = {"CI": "1", "NO_COLOR": "1", "PY_COLORS": "0", "CARGO_TERM_COLOR": "never"}
@@ -92,16 +91,6 @@ def run(
         cut=done.cut,
     )
     return outcome if passed else _explained(outcome, command, "" if owner else root, folder, mask)
-
-
-def run_impatiently(attempt: Callable[[Mapping[str, str]], Run]) -> Run:
-    """For a check in which any failure is known to be new: pytest and unittest stop soon after one.
-
-    `attempt` runs it with these further variables. A pass is always that of a whole run.
-    """
-    outcome = attempt({"DONEGATE_PATIENCE": str(PATIENCE)})
-    was_cut_short = outcome.code == 0 and outcome.results.incomplete
-    return attempt({}) if was_cut_short else outcome
 
 
 def environment(root: str, extra: Mapping[str, str]) -> dict[str, str]:

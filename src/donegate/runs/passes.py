@@ -22,6 +22,7 @@ ANCHOR_DRIFT = 5000  # changed paths after which the anchor is moved
 # These differ between terminals, or between a hook and the agent's shell, and narrow no run.
 _INCIDENTAL = (
     *("_", "PWD", "OLDPWD", "SHLVL", "SHELL", "COLUMNS", "LINES", "COLORTERM", "COLORFGBG"),
+    *("EDITOR", "VISUAL", "LESS", "LESSOPEN", "LESSCLOSE", "PS1", "PROMPT_COMMAND", "MANPATH"),
     *("AI_AGENT", "GIT_EDITOR", "COREPACK_ENABLE_AUTO_PIN", "NoDefaultCurrentDirectoryInExePath"),
     *("WINDOWID", "GPG_TTY", "STY", "LS_COLORS", "PAGER", "GIT_PAGER", "GH_PAGER", "PATH"),
 )

@@ -46,12 +46,12 @@ def unpublished(root: str, now: snapshot.Snapshot) -> Work:
     published = history.published(root)
     start = published or history.last_commit(root)
     changes = content.changes(root, start, now)
-    made = by_checks(root, changes)
+    outputs = by_checks(root, changes)
     # The config on disk is the one in force here, so a change to it loosens nothing.
     settings = [c for c in changes if c.path.endswith((config.FILE_NAME, source.SCRIPT))]
     return Work(
-        diff=_without(root, start, now, changes, [*made, *settings]),
-        is_any=len(changes) > len(made) or published is None,
+        diff=_without(root, start, now, changes, [*outputs, *settings]),
+        is_any=len(changes) > len(outputs) or published is None,
         base="upstream" if published else "unknown",
     )
 
@@ -97,18 +97,23 @@ def by_checks(root: str, changes: list[Change]) -> list[Change]:
     """Files that a check or proof wrote, and that nothing else has written since."""
     if all(change.old and change.new for change in changes):
         return []
-    made, outputs = state.load(_made_file(root)), snapshot.outputs(root)
+    created, outputs = made(root), snapshot.outputs(root)
     return [
         change
         for change in changes
-        if (made.get(change.path) == change.new if change.new else change.path in outputs)
+        if (created.get(change.path) == change.new if change.new else change.path in outputs)
     ]
 
 
 def remember_made(root: str, created: list[Change]) -> None:
     if created:
-        made = {**state.load(_made_file(root)), **{each.path: each.new for each in created}}
-        state.save(_made_file(root), dict(list(made.items())[-5000:]))
+        known = {**made(root), **{each.path: each.new for each in created}}
+        state.save(_made_file(root), dict(list(known.items())[-5000:]))
+
+
+def made(root: str) -> dict[str, str]:
+    """The files that a check or proof created, each with the content that it gave it."""
+    return state.load(_made_file(root))
 
 
 def _made_file(root: str) -> str:

@@ -20,7 +20,9 @@ KNOWN_OUTPUTS = 20_000  # the oldest are forgotten
 PATCH_FILES, PATCH_BYTES = 32, 2**20  # edits that are read at each snapshot, and not indexed
 
 _DEPENDENCIES = frozenset({"node_modules", "site-packages"})
-_CACHES = frozenset({"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"})
+_CACHES = frozenset(
+    "__pycache__ .pytest_cache .mypy_cache .ruff_cache .eslintcache .stylelintcache".split()
+)
 
 
 class Snapshot(Record):

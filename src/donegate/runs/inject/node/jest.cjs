@@ -27,12 +27,29 @@ function write(report, { results, globalConfig }) {
   return incomplete;
 }
 
+let report, watcher;
+
+// Jest's own `bail` exits before runCLI returns, so the run is interrupted as a key press would.
+const watching = (TestWatcher) =>
+  class extends TestWatcher {
+    constructor(...given) {
+      super(...given);
+      watcher = this;
+    }
+  };
+
+const heeding = (addResult) =>
+  function (all, one) {
+    if (report && watcher && one.numFailingTests) report.afterFailure(() => watcher.setState({ interrupted: true }));
+    return addResult(all, one);
+  };
+
 const reporting = (runCLI) =>
   async function (argv, ...more) {
     const runsTests = !(argv.listTests || argv.showConfig || argv.clearCache);
     if (!runsTests || !process.env.DONEGATE_REPORTS) return runCLI(argv, ...more);
     if (process.env.DONEGATE_KEEP_GOING) argv = { ...argv, bail: 0 };
-    const report = new Report("jest");
+    report = new Report("jest");
     const outcome = await runCLI(argv, ...more);
     try {
       report.close(write(report, outcome));
@@ -40,9 +57,15 @@ const reporting = (runCLI) =>
     return outcome;
   };
 
+const WRAPPED = new Map([["@jest/core", ["runCLI", reporting]]]);
+if (process.env.DONEGATE_PATIENCE) {
+  WRAPPED.set("jest-watcher", ["TestWatcher", watching]).set("@jest/test-result", ["addResult", heeding]);
+}
+
 const load = Module._load;
 Module._load = function (request) {
   const loaded = load.apply(this, arguments);
-  if (request !== "@jest/core") return loaded;
-  return new Proxy({}, { get: (_, key) => (key === "runCLI" ? reporting(loaded.runCLI) : loaded[key]) });
+  if (!WRAPPED.has(request)) return loaded;
+  const [name, wrap] = WRAPPED.get(request);
+  return new Proxy({}, { get: (_, key) => (key === name ? wrap(loaded[key]) : loaded[key]) });
 };

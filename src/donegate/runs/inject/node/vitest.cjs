@@ -15,8 +15,14 @@ const firstError = ({ result }) => {
 
 class Reporter {
   onInit(vitest) {
+    this.vitest = vitest;
     this.bail = vitest.config.bail;
     this.report = new Report("vitest");
+  }
+
+  onTestCaseResult(test) {
+    if (!this.report || test.result().state !== "failed") return;
+    this.report.afterFailure(() => this.vitest.cancelCurrentRun("test-failure"));
   }
 
   // Vitest 4 calls only this one, Vitest 2 only the next, and Vitest 3 both.
@@ -26,7 +32,7 @@ class Reporter {
 
   onFinished(files = [], errors = []) {
     if (!this.report) return;
-    this.incomplete = "";
+    this.incomplete = this.report.stopped ? "vitest stopped early" : "";
     try {
       for (const file of files) this.walk(file.filepath, file, file.projectName ? [`[${file.projectName}]`] : []);
       for (const error of errors) {

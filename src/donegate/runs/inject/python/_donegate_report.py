@@ -121,10 +121,10 @@ class PytestPlugin:
 
 
 class OnlySomeFiles:
-    """For a quick look at old code. Tests that tests write elsewhere are left alone."""
+    """For a quick look at a few failures. Tests that tests write elsewhere are left alone."""
 
     def __init__(self, files: str) -> None:
-        self._files, self._root = set(files.split("\n")), os.environ["DONEGATE_SCRATCH"]
+        self._files, self._root = set(files.split("\n")), os.environ["CHECK_ROOT"]
 
     def _is_unwanted(self, path: object) -> bool:
         file = str(path)
