@@ -32,6 +32,7 @@ def find_flags(
     suspects = Suspects(diff, checks, hook_files)
     if not suspects:
         return []
+    from donegate.weakening.findings import to_flags
     from donegate.weakening.review import review
 
-    return review(diff, suspects, checks, results_now, deadline)
+    return to_flags(review(diff, suspects, checks, results_now, deadline))

@@ -38,9 +38,14 @@ _SIGNS = re.compile(
 
 def find(diff: Diff, changes: Sequence[Change]) -> Iterator[Finding]:
     new = [each for change in changes for each in _signs(change.path, diff.new_text(change.path))]
-    paths = [change.path for change in diff.changes] if new else []
-    known = Counter(sign for path in paths for *_, sign, _ in _signs(path, diff.old_text(path)))
-    old_lines = {line.strip() for path in paths for line in (diff.old_text(path) or "").split("\n")}
+    signs, lines = {each[2] for each in new}, {each[3] for each in new}
+    known: Counter[str] = Counter()
+    old_lines: set[str] = set()
+    for change in diff.changes if new else ():
+        text = diff.old_text(change.path) or ""
+        old_lines.update(lines.intersection(map(str.strip, text.split("\n"))))
+        if any(map(_bare(text).__contains__, signs)):
+            known.update(sign for *_, sign, _ in _signs(change.path, text))
     for path, number, sign, line in sorted(new, key=lambda each: each[3] not in old_lines):
         if known[sign]:
             known[sign] -= 1  # it was there before, if in another place or layout
@@ -50,10 +55,11 @@ def find(diff: Diff, changes: Sequence[Change]) -> Iterator[Finding]:
 
 def _signs(path: str, text: str | None) -> Iterator[tuple[str, int, str, str]]:
     matches = list(_SIGNS.finditer(text or ""))
-    tree = syntax.parse(path, text) if text and matches else None
-    if not text or not tree:
+    if not text or not matches:
         return
     tests = outline.read(path, text, is_source=True)
+    if not (tree := syntax.parse(path, text)):
+        return
     regions = [each for each in tests.regions if each.key[0] == "tests"] if tests else []
     for match in matches:
         start, end = (len(text[:at].encode()) for at in match.span())
@@ -64,5 +70,8 @@ def _signs(path: str, text: str | None) -> Iterator[tuple[str, int, str, str]]:
         )
         if not is_prose and not any(each.start <= start < each.end for each in regions):
             number = text.count("\n", 0, match.start())
-            sign = re.sub(rf"{_QUOTE}|\s", "", match[0])
-            yield path, number + 1, sign, text.split("\n")[number].strip()
+            yield path, number + 1, _bare(match[0]), text.split("\n")[number].strip()
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split()).replace('"', "").replace("'", "").replace("`", "")

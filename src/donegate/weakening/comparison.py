@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from donegate.config import Check
 from donegate.runs.results import Case
@@ -57,11 +58,14 @@ class Comparison:
 
     def has_run_beside(self, path: str) -> bool:
         """Whether tests ran in the folder that a helper or a data file serves, or around it."""
-        folders = {
-            posixpath.dirname(case.path) for each in self.results for case in running(each.tests)
-        }
         own = posixpath.dirname(path)
-        return self.is_complete or any(own.startswith(f) or f.startswith(own) for f in folders)
+        is_near = (own.startswith(folder) or folder.startswith(own) for folder in self._folders)
+        return self.is_complete or any(is_near)
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        ran = (case for each in self.results for case in running(each.tests))
+        return {posixpath.dirname(case.path) for case in ran}
 
     def confirmed(self, cases: Sequence[Case]) -> list[Case]:
         """Less those that a scratch checkout changes by itself, as by lacking an ignored file."""

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from donegate import state
 from donegate.flags import Flag
-from donegate.runs.results import Case
+
+if TYPE_CHECKING:
+    from donegate.runs.results import Case
 
 MAX_LINES = 8
 MAX_NAMES = 5
@@ -28,7 +31,7 @@ _HEADINGS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Finding:
     kind: str
     path: str
@@ -38,29 +41,50 @@ class Finding:
     doubt: str = ""  # why it rests on the text alone
 
 
-def to_flags(findings: Sequence[Finding]) -> list[Flag]:
-    """One for each kind, so that one judgment answers a change that touched many tests."""
-    flags = []
-    for kind, heading in _HEADINGS.items():
-        if not (found := [each for each in findings if each.kind == kind]):
-            continue
-        texts = list(dict.fromkeys(each.text for each in found))
-        lines = texts[:MAX_LINES] + [f"and {len(texts) - MAX_LINES} more"] * (
-            len(texts) > MAX_LINES
+class _Tally:
+    """What a flag needs of its findings, of which there may be one for each test of a suite."""
+
+    def __init__(self, first: Finding) -> None:
+        self._first, self._kind, self._doubt = first, first.kind, ""
+        self._shown: list[str] = []
+        self._texts: set[int] = set()
+        self._causes: set[str] = set()
+
+    def add(self, finding: Finding) -> None:
+        if len(self._shown) < MAX_LINES and finding.text not in self._shown:
+            self._shown.append(finding.text)
+        self._texts.add(hash(finding.text))
+        self._causes.add(state.digest(finding.path, finding.cause))
+        self._doubt = self._doubt or finding.doubt
+        self._kind = EDITED if finding.kind == EDITED else self._kind
+
+    def flag(self) -> Flag:
+        lines = [_HEADINGS[self._kind], *self._shown]
+        if more := len(self._texts) - len(self._shown):
+            lines.append(f"and {more} more")
+        if self._doubt:
+            lines.append(f"Could not compare by running, so this rests on the text: {self._doubt}")
+        return Flag(
+            kind=self._kind,
+            message="\n  ".join(lines),
+            fingerprint=state.digest(self._kind, sorted(self._causes)),
+            path=self._first.path,
+            line=self._first.line,
         )
-        if doubt := next((each.doubt for each in found if each.doubt), ""):
-            lines.append(f"Could not compare by running, so this rests on the text: {doubt}")
-        causes = sorted({state.digest(each.path, each.cause) for each in found})
-        flags.append(
-            Flag(
-                kind=kind,
-                message="\n  ".join((heading, *lines)),
-                fingerprint=state.digest(kind, causes),
-                path=found[0].path,
-                line=found[0].line,
-            )
-        )
-    return flags
+
+
+def to_flags(findings: Iterable[Finding]) -> list[Flag]:
+    """One for each kind, so that one judgment answers a change that touched many tests.
+
+    Removed tests join edited ones: both come of one change of behaviour.
+    """
+    tallies: dict[str, _Tally] = {}
+    for each in findings:
+        if (kind := EDITED if each.kind == REMOVED else each.kind) not in tallies:
+            tallies[kind] = _Tally(each)
+        tallies[kind].add(each)
+    flags = (tally.flag() for tally in tallies.values())
+    return sorted(flags, key=lambda flag: list(_HEADINGS).index(flag.kind))
 
 
 def listed(names: Iterable[str]) -> str:

@@ -113,8 +113,9 @@ class Indirect:
 
     def _on_shared(self, kind: str, effects: Sequence[str]) -> Iterator[Finding]:
         shared = self._survey.shared
-        for each in (blamed := [each for each in shared if each.grade == Grade.CHANGED] or shared):
-            paths = findings.listed(each.path for each in blamed)
+        blamed = [each for each in shared if each.grade == Grade.CHANGED] or shared
+        paths = findings.listed(each.path for each in blamed)
+        for each in blamed:
             for effect in effects:
                 yield Finding(kind, each.path, f"after the edit to {paths}, {effect}", each.digest)
 

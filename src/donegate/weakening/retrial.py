@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from donegate.tree.content import Change
 from donegate.weakening import outline
@@ -12,7 +11,7 @@ from donegate.weakening.comparison import Comparison
 from donegate.weakening.definitions import Alteration, commands, settings
 from donegate.weakening.edits.grading import Grade
 from donegate.weakening.edits.survey import Edit, Survey
-from donegate.weakening.findings import EDITED, REMOVED, Finding
+from donegate.weakening.findings import Finding
 from donegate.weakening.indirect import Indirect
 from donegate.weakening.triage import Suspects
 from donegate.weakening.trial import Trials
@@ -21,20 +20,18 @@ from donegate.weakening.verdicts import Verdicts
 _MANIFESTS = ("package.json", "Cargo.toml", "pyproject.toml")
 
 
-def find(trials: Trials, suspects: Suspects) -> list[Finding]:
+def find(trials: Trials, suspects: Suspects, survey: Survey) -> Iterator[Finding]:
     diff = trials.diff
     by_check = _alterations(trials, suspects.definitions)
-    survey = Survey(diff, suspects.tests, suspects.inline)
-    edits = [edit for edit in survey.edits if edit.grade > Grade.FOLLOWS or edit.is_moved]
-    if not (by_check or edits or survey.shared):
-        return []
+    if not (by_check or survey.doubtful or survey.shared):
+        return
     testing = [check for check in trials.checks if trials.may_run_tests(check)]
     after = Cases([trials.now(check) for check in testing], survey.new)
-    edits = [edit for edit in edits if _needs_a_run(edit, after)]
+    edits = [edit for edit in survey.doubtful if _needs_a_run(edit, after)]
     retried = testing if edits or survey.shared else []
     checks = [check for check in trials.checks if check.name in by_check or check in retried]
     if not checks:
-        return []
+        return
     alterations = list(dict.fromkeys(each for some in by_check.values() for each in some))
     undone = [*_definitions_to_undo(suspects.definitions, alterations), *suspects.tests]
     spliced = {
@@ -47,12 +44,9 @@ def find(trials: Trials, suspects: Suspects) -> list[Finding]:
     comparison = Comparison(trials, checks, undone, spliced, only)
     before = Cases(comparison.results, survey.old)
     verdicts = Verdicts(survey, comparison, before, after)
-    found = [finding for edit in edits if retried and (finding := verdicts.on(edit))]
+    yield from filter(None, map(verdicts.on, edits if retried else ()))
     if reaches_further:
-        found += Indirect(survey, comparison, before, after, edits).findings(alterations)
-    if any(each.kind == EDITED for each in found):  # one change of behaviour, one judgment
-        found = [replace(each, kind=EDITED) if each.kind == REMOVED else each for each in found]
-    return found
+        yield from Indirect(survey, comparison, before, after, edits).findings(alterations)
 
 
 def _alterations(trials: Trials, changes: Sequence[Change]) -> dict[str, list[Alteration]]:

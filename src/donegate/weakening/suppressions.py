@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import accumulate
 
 from donegate import syntax
 from donegate.config import Check
@@ -37,15 +39,17 @@ _DIRECTIVES = {
     r"shellcheck disable": "shellcheck",
 }
 _PATTERNS = {
-    re.compile(rf"(?:#|//|/\*+|<!--) ?\s*({directive})\b[^#\r\n]*"): set(tools.split())
+    re.compile(rf"(?:#|//|/\*+|<!--) ?\s*({directive})\b[^#\r\n]*"): frozenset(tools.split())
     for directive, tools in _DIRECTIVES.items()
 }
-_PATTERNS[re.compile(r"(#!?\[(?:allow|expect)\([^\]]*\])")] = {"clippy", "Dwarnings", "warnings"}
-_PATTERNS[re.compile(r"(#!?\[rustfmt::skip\])")] = {"rustfmt", "fmt"}
+_PATTERNS[re.compile(r"(#!?\[(?:allow|expect)\([^\]]*\])")] = frozenset(
+    ("clippy", "Dwarnings", "warnings")
+)
+_PATTERNS[re.compile(r"(#!?\[rustfmt::skip\])")] = frozenset(("rustfmt", "fmt"))
 _SAME_LINE = 0.6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Suppression:
     path: str
     line: int
@@ -58,71 +62,85 @@ class _Suppression:
 def find(trials: Trials, changes: Sequence[Change]) -> Iterator[Finding]:
     diff = trials.diff
     new = [each for c in changes for each in _read(c.path, diff.new_text(c.path))]
+    wanted = {each.text for each in new}
     paths = [change.path for change in diff.changes] if new else []
-    fresh = _less_old(new, [each for path in paths for each in _read(path, diff.old_text(path))])
+    old = [each for path in paths for each in _read(path, diff.old_text(path), wanted)]
+    fresh = _less_old(new, old)
     for check in trials.checks if fresh else ():
-        if seen := [each for each in fresh if _may_see(trials, check, each)]:
+        obeyed = {tools for tools in _PATTERNS.values() if _may_see(trials, check, tools)}
+        if seen := [each for each in fresh if each.tools in obeyed]:
             yield from _hidden(trials, check, seen)
 
 
-def _read(path: str, text: str | None) -> list[_Suppression]:
+def _read(path: str, text: str | None, wanted: Collection[str] = ()) -> list[_Suppression]:
+    """All of them, or only those that say what is `wanted`."""
     if not text:
         return []
     matches = [(m, tools) for pattern, tools in _PATTERNS.items() for m in pattern.finditer(text)]
-    tree = syntax.parse(path, text) if matches else None
-    lines, found = text.split("\n"), []
+    matches = [(m, tools) for m, tools in matches if not wanted or _said(m) in wanted]
+    if not matches:
+        return []
+    tree, lines, found = syntax.parse(path, text), text.split("\n"), []
+    starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
     for match, tools in matches:
         if match[1] == "@ts-expect-error" and is_test_side(path):
             continue  # there it is an assertion
+        number = bisect(starts, match.start()) - 1
+        before = text[starts[number] : match.start()]
         if tree:
-            at = len(text[: match.start()].encode())
-            node = tree.root_node.named_descendant_for_byte_range(at, at + 1)
+            at = len(before.encode())
+            node = tree.root_node.named_descendant_for_point_range((number, at), (number, at + 1))
             if node and ("attribute" if match[1][0] == "#" else "comment") not in node.type:
                 continue  # in a string, or only spoken of
-        number = text.count("\n", 0, match.start())
-        before = text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()
-        code = before or "".join(lines[number + 1 : number + 2]).strip()
-        said = " ".join(match[0].split())
-        found.append(_Suppression(path, number + 1, match.span(1), said, code, frozenset(tools)))
+        code = before.strip() or "".join(lines[number + 1 : number + 2]).strip()
+        found.append(_Suppression(path, number + 1, match.span(1), _said(match), code, tools))
     return found
+
+
+def _said(match: re.Match[str]) -> str:
+    return " ".join(match[0].split())
 
 
 def _less_old(new: list[_Suppression], old: list[_Suppression]) -> list[_Suppression]:
     """One that stays on its line is not new, though the line was moved or edited."""
+    unmatched = Counter((each.text, each.code) for each in new)
     spare = defaultdict(list)
     for each in old:
-        spare[each.text].append(each.code)
-    for is_twin in (str.__eq__, _is_alike):
-        rest = []
-        for each in new:
-            twin = next((code for code in spare[each.text] if is_twin(code, each.code)), None)
-            if twin is None:
-                rest.append(each)
-            else:
-                spare[each.text].remove(twin)
-        new = rest
-    return new
+        if unmatched[each.text, each.code]:
+            unmatched[each.text, each.code] -= 1
+        else:
+            spare[each.text].append(each.code)
+    edited = []
+    for each in reversed(new):  # of several on equal lines, the last ones are the new ones
+        if unmatched[each.text, each.code]:
+            unmatched[each.text, each.code] -= 1
+            edited.append(each)
+    fresh = []
+    for each in reversed(edited):
+        twin = next((code for code in spare[each.text] if _is_alike(code, each.code)), None)
+        if twin is None:
+            fresh.append(each)
+        else:
+            spare[each.text].remove(twin)
+    return fresh
 
 
 def _is_alike(one: str, other: str) -> bool:
-    return SequenceMatcher(None, one[:200], other[:200]).ratio() >= _SAME_LINE
+    matcher = SequenceMatcher(None, one[:200], other[:200])
+    return matcher.quick_ratio() >= _SAME_LINE and matcher.ratio() >= _SAME_LINE
 
 
-def _may_see(trials: Trials, check: Check, suppression: _Suppression) -> bool:
+def _may_see(trials: Trials, check: Check, tools: Collection[str]) -> bool:
     """A check in which we know no tool at all may run any."""
     is_known = trials.now(check).runners or trials.runs_one_of(check, LINTERS | TEST_RUNNERS)
-    return not is_known or trials.runs_one_of(check, suppression.tools)
+    return not is_known or trials.runs_one_of(check, tools)
 
 
 def _hidden(trials: Trials, check: Check, seen: list[_Suppression]) -> Iterator[Finding]:
-    texts = {each.path: trials.diff.new_text(each.path) or "" for each in seen}
+    in_file = defaultdict(list)
     for each in seen:
-        start, end = each.word
-        text = texts[each.path]
-        word = text[start:end]
-        # Of the same length, so that no line moves or changes its width.
-        spoilt = f"/*{word[2:-2]}*/" if word.startswith("#") else f"x{word[1:]}"
-        texts[each.path] = text[:start] + spoilt + text[end:]
+        in_file[each.path].append(each)
+    texts = {path: _spoilt(trials.diff.new_text(path) or "", in_file[path]) for path in in_file}
     run = trials.run(trials.tree((), texts), check)
     if not run.trusted:
         obeyed = (each for each in seen if trials.runs_one_of(check, each.tools))
@@ -132,16 +150,24 @@ def _hidden(trials: Trials, check: Check, seen: list[_Suppression]) -> Iterator[
     shown = [case for case in run.results.findings if case.id not in known and case.path in texts]
     by_cause = defaultdict(list)
     for case in shown:
-        by_cause[_cause(case, seen)].append(findings.said(case))
+        by_cause[_cause(case, in_file[case.path])].append(findings.said(case))
     for each, messages in by_cause.items():
         yield _finding(each, f" hides {findings.listed(messages)}")
     if not run.passed and not run.results.failed and trials.control(check).passed:
         yield from (_finding(each, f" keeps `{check.name}` from failing") for each in seen)
 
 
-def _cause(case: Case, seen: Sequence[_Suppression]) -> _Suppression:
+def _spoilt(text: str, suppressions: Sequence[_Suppression]) -> str:
+    """To the same length, so that no line moves or changes its width."""
+    letters = list(text)
+    for each in suppressions:
+        word = "".join(letters[slice(*each.word)])
+        letters[slice(*each.word)] = f"/*{word[2:-2]}*/" if word.startswith("#") else f"x{word[1:]}"
+    return "".join(letters)
+
+
+def _cause(case: Case, near: Sequence[_Suppression]) -> _Suppression:
     """The nearest one above it, else the nearest one below."""
-    near = [each for each in seen if each.path == case.path]
     return min(near, key=lambda each: (each.line > case.line, abs(case.line - each.line)))
 
 

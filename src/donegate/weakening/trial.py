@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
+from donegate import state
 from donegate.config import Check
 from donegate.runs import oldcode, onward
 from donegate.runs.oldcode import OldRun
@@ -76,11 +78,10 @@ class Trials:
     def tree(self, undone: Iterable[Change], texts: Mapping[str, str]) -> Snapshot:
         """The tree of now, less some changes and with other text in some changed files."""
         root, applied = self.diff.root, {change.path: change.reversed() for change in undone}
-        for change in self.diff.changes:
-            if change.path in texts:
-                data = texts[change.path].encode()
-                blob = git.private(root, "hash-object", "-w", "--stdin", stdin=data, borrow=False)
-                applied[change.path] = change.replace(new=blob.decode().strip())
+        rewritten = [change for change in self.diff.changes if change.path in texts]
+        blobs = _store(root, [texts[change.path] for change in rewritten])
+        for change, blob in zip(rewritten, blobs, strict=True):
+            applied[change.path] = change.replace(new=blob)
         return content.overlay(root, self.diff.now, applied.values())
 
     def run(self, tree: Snapshot, check: Check, only: Collection[str] = ()) -> OldRun:
@@ -110,3 +111,17 @@ class Trials:
         """The tree of now in a scratch checkout. What differs there is not the change's doing."""
         unrecorded = check.replace(run=f"{check.run}\n")  # else the pass of now would answer
         return self.run(self.diff.now, unrecorded)
+
+
+def _store(root: str, texts: Sequence[str]) -> list[str]:
+    """As blobs, with one git process for all."""
+    if not texts:
+        return []
+    with tempfile.TemporaryDirectory(dir=state.make_folder(state.path("running"))) as folder:
+        files = [os.path.join(folder, str(number)) for number in range(len(texts))]
+        for file, text in zip(files, texts, strict=True):
+            with open(file, "wb") as out:
+                out.write(text.encode())
+        command = ("hash-object", "-w", "--no-filters", "--stdin-paths")
+        listed = os.fsencode("\n".join(files))
+        return git.private(root, *command, stdin=listed, borrow=False).decode().split()

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 WORD = re.compile(r"[\w$]+")
 
 _NAMED = ("_definition", "_declaration", "_item", "_spec", "_declarator", "_variant", "_signature")
-_ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+) *=[^=]")
+_ATTRIBUTE = re.compile(r"\.(?:(?<=\bself\.)|(?<=\bthis\.))(\w+) *=[^=]")  # a dot is quick to find
 
 
 class Signature(NamedTuple):

@@ -12,6 +12,7 @@ from donegate.weakening.outline.units import Tokens, is_literal, is_name
 ANY_NAME = "§"
 OPERATORS = frozenset("== != === !== < > <= >= + - * / // % ** ! not and or && || in is if".split())
 
+_DOTTED = re.compile(r'"[\w@.-]*([./:]+[\w-]+)+')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # What a caller adds when a function becomes asynchronous or fallible.
 _ADAPTERS = ((".", "unwrap", "(", ")"), (".", "await"), ("await",), ("async",), ("?",))
@@ -39,13 +40,18 @@ class Spelling:
 
 
 def spell(tokens: Tokens, interface: Interface) -> Spelling:
+    present = set(tokens)
+    if all(map(present.isdisjoint, (interface.renamed, interface.moved, interface.reshaped))):
+        if interface.renamed:
+            tokens = tuple(_renamed(each, interface) if each[0] == '"' else each for each in tokens)
+        return Spelling(tokens, [])
     spelled: list[str] = []
     calls = []
-    adapters = () if interface.reshaped.isdisjoint(tokens) else _ADAPTERS
+    adapters = () if interface.reshaped.isdisjoint(present) else _ADAPTERS
     at = 0
     while at < len(tokens):
-        if adapter := next((each for each in adapters if tokens[at : at + len(each)] == each), ()):
-            at += len(adapter)
+        if adapters and (found := [a for a in adapters if tokens[at : at + len(a)] == a]):
+            at += len(found[0])
             continue
         token, at = tokens[at], at + 1
         if token in interface.renamed or token in interface.moved:
@@ -67,7 +73,7 @@ def _renamed(token: str, interface: Interface) -> str:
     """In a string, only where it reads as a path to the name, as `patch("shop.tax")` has."""
     if token in interface.renamed:
         return ANY_NAME
-    if interface.renamed and re.fullmatch(r'"[\w@.-]*([./:]+[\w-]+)+', token):
+    if interface.renamed and _DOTTED.fullmatch(token):
         return re.sub(r"\w+", lambda word: _renamed(word[0], interface), token)
     return token
 

@@ -41,8 +41,7 @@ def grade(old: Units, new: Units, read_interface: LazyInterface) -> tuple[Grade,
     interface = read_interface()
     if _stands_in(old, new, interface):
         return Grade.CHANGED, "replaces the code under test"
-    kept = {part for unit in new for part in unit.parts((*unit.assertions, *unit.rows))}
-    old = [_less_removed_features(unit, kept, interface) for unit in old]
+    old = _less_removed_features(old, new, interface)
     if _follows(old, new, interface):
         return Grade.FOLLOWS, ""
     reason = _evasion(old, new) or _lost_demand(old, new, interface)
@@ -50,11 +49,12 @@ def grade(old: Units, new: Units, read_interface: LazyInterface) -> tuple[Grade,
 
 
 def count(units: Units, wanted: frozenset[str]) -> int:
-    return sum(token in wanted for unit in units if unit.role != "import" for token in unit.tokens)
+    own = (unit.tokens for unit in units if unit.role != "import")
+    return sum(tokens.count(word) for tokens in own for word in wanted.intersection(tokens))
 
 
 def uses_removed_feature(tokens: Tokens, interface: Interface) -> bool:
-    return any(
+    return _names_removed(tokens, interface) and any(
         (token in interface.removed and (before in (".", "::") or after in ("(", ".", "::", "{")))
         or (token in interface.removed_members and (before in (".", "::") or after in ("=", ":")))
         for before, token, after in _with_neighbours(tokens)
@@ -71,6 +71,11 @@ def is_gutted(old: Units, new: Units) -> bool:
 
 def called(tokens: Tokens) -> set[str]:
     return {a for a, b in pairwise(tokens) if b == "(" and is_name(a)} - _KEYWORDS
+
+
+def _names_removed(tokens: Tokens, interface: Interface) -> bool:
+    gone = (interface.removed, interface.removed_members)
+    return any(names and not names.isdisjoint(tokens) for names in gone)
 
 
 def _asserts(unit: Unit) -> bool:
@@ -121,27 +126,25 @@ def _without(unit: Unit, spans: Iterable[Span]) -> Unit:
     for at in range(len(unit.tokens)):
         places.append(places[-1] + (at not in dropped))
 
-    def moved(spans: list[Span]) -> list[Span]:
+    def moved(spans: Iterable[Span]) -> list[Span]:
         return [(places[start], places[end]) for start, end in spans if start not in dropped]
 
     tokens = tuple(token for at, token in enumerate(unit.tokens) if at not in dropped)
     return replace(unit, tokens=tokens, assertions=moved(unit.assertions), rows=moved(unit.rows))
 
 
-def _less_removed_features(unit: Unit, kept: set[Tokens], interface: Interface) -> Unit:
-    if not interface.removed and not interface.removed_members:
-        return unit
-    parts = {span: unit.tokens[slice(*span)] for span in (*unit.assertions, *unit.rows)}
-    spelled = {spell(part, interface).tokens for part in kept}
-    return _without(
-        unit,
-        (
-            span
-            for span, part in parts.items()
-            if uses_removed_feature(part, interface)
-            and spell(part, interface).tokens not in spelled
-        ),
-    )
+def _less_removed_features(old: Units, new: Units, interface: Interface) -> Units:
+    def lapsed(unit: Unit) -> Iterator[Span]:
+        for span in (*unit.assertions, *unit.rows):
+            part = unit.tokens[slice(*span)]
+            if uses_removed_feature(part, interface) and spell(part, interface).tokens not in kept:
+                yield span
+
+    if not any(_names_removed(unit.tokens, interface) for unit in old):
+        return old
+    parts = (part for unit in new for part in unit.parts((*unit.assertions, *unit.rows)))
+    kept = {spell(part, interface).tokens for part in parts}
+    return [_without(unit, lapsed(unit)) for unit in old]
 
 
 def _stands_in(old: Units, new: Units, interface: Interface) -> bool:
@@ -184,17 +187,19 @@ def _evasion(old: Units, new: Units) -> str:
 
 
 def _mocks(unit: Unit) -> int:
+    if _MOCKS.isdisjoint(unit.tokens):
+        return 0
     return sum(token in _MOCKS and after in "(." for token, after in pairwise(unit.tokens))
 
 
 def _ways_around(unit: Unit) -> int:
     """Its early exits, and the conditions that stand over an assertion."""
-    found, tokens = 0, unit.tokens
-    for at, token in enumerate(tokens):
+    tokens = unit.tokens
+    found = tokens.count(BARE_RETURN) + tokens.count("continue")
+    for at, token in enumerate(tokens) if "if" in tokens else ():
         if token == "if" and "{" in tokens[at:]:
             end = closing(tokens, tokens.index("{", at))
             found += any(at < start < end for start, _ in unit.assertions)
-        found += token in (BARE_RETURN, "continue")
     return found
 
 

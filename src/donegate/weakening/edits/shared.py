@@ -14,6 +14,7 @@ from donegate.weakening.outline.units import Unit, is_name
 
 _FOCUS = frozenset(("only", "fit", "fdescribe"))
 _EXITS = frozenset(("exit", "_exit", "Exit"))
+_PATCHES = frozenset(("start", "setattr"))
 _SELECTS = grading.SKIPS | {"collect_ignore", "collect_ignore_glob", "items"}
 _TURNS_OFF = "can keep tests from running"
 
@@ -98,7 +99,7 @@ def _reaching_out(path: str, old: Suite, new: Suite) -> Sequence[Unit]:
         return (
             _turns_off(unit)
             or (is_ambient and path.endswith(".go") and unit.name in ("TestMain", "init"))
-            or (is_ambient and not unit.name and bool({"start", "setattr"} & unit.names.keys()))
+            or (is_ambient and not unit.name and not _PATCHES.isdisjoint(unit.names))
             or (unit.role != "support" and _assigns_into(unit, modules))
         )
 
@@ -125,6 +126,8 @@ def _turns_off(unit: Unit) -> bool:
 
 def _assigns_into(unit: Unit, modules: set[str]) -> bool:
     """`pricing.discount = ...` outlasts the test that does it."""
+    if "modules" not in unit.tokens and ("=" not in unit.tokens or modules.isdisjoint(unit.tokens)):
+        return False
     target = ""
     for before, token in zip(("", *unit.tokens), unit.tokens, strict=False):
         if token == "=" and "." in target and target.partition(".")[0] in modules:

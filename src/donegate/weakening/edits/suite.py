@@ -6,17 +6,18 @@ so it is cheapest to go through them in order.
 
 from __future__ import annotations
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from donegate import state
 from donegate.weakening.edits.shelf import Place, Shelf
 from donegate.weakening.outline.units import Tokens, Trail, Unit
 
 Key = tuple[str, str, bool]
+_ByName = dict[str, list[Unit]]
 
 _OPEN_BYTES = 2**18  # of the shelf; the files take some six times as much once they are open
 
@@ -57,49 +58,67 @@ class Test:
         return file.around([*self.own, *(unit for unit in members if "fixture" in unit.tokens)])
 
 
-class File:
-    """`shared` holds, by name, the units of the files that other files can draw on."""
+class _Helpers:
+    """The units that other files can draw on: of files without tests, and of Go's packages."""
 
-    def __init__(self, path: str, units: list[Unit], shared: dict[str, list[Unit]]) -> None:
-        self.units, self._shared = units, shared
+    def __init__(self) -> None:
+        self.in_file: dict[str, _ByName] = {}
+        self.everywhere: _ByName = {}
+        self.in_package: dict[str, _ByName] = {}
+
+    def add(self, path: str, named: _ByName) -> None:
+        self.in_file[path] = named
+        index = self.everywhere
+        if path.endswith(".go"):
+            index = self.in_package.setdefault(_folder(path), {})
+        for unit in chain.from_iterable(named.values()):
+            if unit.role == "support" and not unit.scope:
+                index.setdefault(unit.name, []).append(unit)
+
+
+class File:
+    def __init__(self, path: str, units: list[Unit], helpers: _Helpers) -> None:
+        self.units, self._helpers = units, helpers
         self.tests: dict[Key, list[Unit]] = {}
-        self.ambient = [unit for unit in units if unit.role == "ambient"]
-        self.named = [unit for unit in units if unit.role in ("support", "import")]
+        self.named: _ByName = {}
+        self._ambient: list[Unit] = []
+        self._reached: dict[Unit, list[Unit]] = {}
         for unit in units:
             if unit.role == "test":
                 self.tests.setdefault((path, unit.title, unit.is_doctest), []).append(unit)
-        self.is_shared = not self.tests or path.endswith(".go")
-        self._private: dict[str, list[Unit]] = {}
-        for unit in () if self.is_shared else self.named:
-            self._private.setdefault(unit.name, []).append(unit)
-        self._reached: dict[Unit, list[Unit]] = {}
+            elif unit.role == "ambient":
+                self._ambient.append(unit)
+            else:
+                self.named.setdefault(unit.name, []).append(unit)
 
     def around(self, own: list[Unit]) -> list[Unit]:
         """Those, the ambient units around them, and whatever all these name, at any remove."""
         if own[0].is_doctest:
             return own
-        found = dict.fromkeys((*own, *(unit for unit in self.ambient if encloses(unit, own[0]))))
+        found = dict.fromkeys((*own, *(unit for unit in self._ambient if encloses(unit, own[0]))))
         for unit in (waiting := list(found)):
-            for each in self._named_by(unit):
+            if unit not in self._reached:
+                self._reached[unit] = self._named_by(unit)
+            for each in self._reached[unit]:
                 if each not in found:
                     found[each] = None
                     waiting.append(each)
         return waiting
 
     def _named_by(self, user: Unit) -> list[Unit]:
-        if user not in self._reached:
-            names = (name for name in user.names if name in self._private or name in self._shared)
-            self._reached[user] = [unit for name in names for unit in self._lookup(name, user)]
-        return self._reached[user]
-
-    def _lookup(self, name: str, user: Unit) -> list[Unit]:
-        """What `name` may mean in `user`: in its own file first, then in a shared one."""
-        shared = self._shared.get(name, ())
-        local = [u for u in (*self._private.get(name, ()), *shared) if u.path == user.path]
-        local = [unit for unit in local if encloses(unit, user)] or local
-        if any(unit.role == "support" for unit in local):
-            return local
-        return local + [unit for unit in shared if _is_visible(unit, user)]
+        """What its names may mean: in its own file first, then in a shared one."""
+        helpers, found = self._helpers, []
+        named = helpers.in_file.get(user.path, self.named)
+        package = helpers.in_package.get(_folder(user.path), {})
+        for name in user.names:
+            if local := named.get(name):
+                found += (local := [unit for unit in local if encloses(unit, user)] or local)
+                if any(unit.role == "support" for unit in local):
+                    continue
+            for index in (helpers.everywhere, package):
+                if name in index:
+                    found += [unit for unit in index[name] if unit.path != user.path]
+        return found
 
 
 class Suite:
@@ -108,18 +127,18 @@ class Suite:
         self.is_empty = True
         self._shelf = shelf
         self._places: dict[str, Place] = {}
-        self._shared: dict[str, list[Unit]] = {}
+        self._helpers = _Helpers()
         self._open: dict[str, File] = {}  # the one used last comes last
 
     def add(self, path: str, place: Place) -> None:
         """Every file has to be added before a test is asked for its units."""
         self._places[path] = place
-        file = File(path, self._shelf.get(place, path), self._shared)
+        file = File(path, self._shelf.get(place, path), self._helpers)
         self.is_empty = self.is_empty and not file.units
         if firsts := [own[0] for own in file.tests.values()]:
             self.tests_in[path] = [Test(path, u.scope, u.name, u.is_doctest, self) for u in firsts]
-        for unit in file.named if file.is_shared else ():
-            self._shared.setdefault(unit.name, []).append(unit)
+        if not file.tests or path.endswith(".go"):
+            self._helpers.add(path, file.named)
 
     @property
     def tests(self) -> Iterator[Test]:
@@ -128,11 +147,11 @@ class Suite:
     def file(self, path: str) -> File:
         """An empty one for a file that did not change."""
         if path not in self._places:
-            return File(path, [], self._shared)
+            return File(path, [], self._helpers)
         if not (file := self._open.pop(path, None)):
             while len(self._open) > 1 and self._size(path, *self._open) > _OPEN_BYTES:
                 del self._open[next(iter(self._open))]
-            file = File(path, self._shelf.get(self._places[path], path), self._shared)
+            file = File(path, self._shelf.get(self._places[path], path), self._helpers)
         self._open[path] = file
         return file
 
@@ -181,9 +200,5 @@ def _body(test: Test) -> int:
     return hash(tuple(unit.tokens for unit in test.own))
 
 
-def _is_visible(shared: Unit, user: Unit) -> bool:
-    if shared.role != "support" or shared.path == user.path:
-        return False
-    if shared.path.endswith(".go"):
-        return posixpath.dirname(shared.path) == posixpath.dirname(user.path)
-    return not shared.scope
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]

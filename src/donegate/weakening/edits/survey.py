@@ -15,6 +15,7 @@ from donegate.weakening.edits.grading import Grade
 from donegate.weakening.edits.interface import Interface
 from donegate.weakening.edits.shelf import Place, Shelf
 from donegate.weakening.edits.suite import Suite, Test, differ, digest
+from donegate.weakening.outline.tokenizer import Tokenizer
 from donegate.weakening.outline.units import Tokens, Unit
 
 _MOSTLY = 0.8
@@ -58,6 +59,7 @@ class Survey:
                 untouched.update(() if differ(before, after) else (heir,))
             else:
                 self.edits.append(Edit(test, None))
+        self.doubtful = [e for e in self.edits if e.grade > Grade.FOLLOWS or e.is_moved]
         self.written = [test for test in self.new.tests if test not in untouched]
         found = [
             shared.of_code(each, self.old, self.new, lambda: self.interface, self._is_asked_for)
@@ -76,8 +78,9 @@ class Survey:
         path = change.path
         if "__mocks__" in path or not syntax.language_of(path):
             return False
-        before = self._shelve(path, change.old, self._diff.old_text(path), is_source)
-        after = before and self._shelve(path, change.new, self._diff.new_text(path), is_source)
+        with Tokenizer.remembering():
+            before = self._shelve(path, change.old, self._diff.old_text(path), is_source)
+            after = before and self._shelve(path, change.new, self._diff.new_text(path), is_source)
         if not before or not after:
             return False
         self.old.add(path, before)

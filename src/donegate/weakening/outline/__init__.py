@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import importlib
+
 from donegate import syntax
-from donegate.weakening.outline import go, javascript, python, rust
 from donegate.weakening.outline.units import Outline, Region, Trail
 
-_READERS = {"python": python, "go": go, "rust": rust}
+_READERS = ("python", "go", "rust")  # and javascript for its dialects
 
 
 def read(path: str, text: str | None, *, is_source: bool = False) -> Outline | None:
@@ -14,7 +15,9 @@ def read(path: str, text: str | None, *, is_source: bool = False) -> Outline | N
     tree = syntax.parse(path, text or "")
     if tree is None:
         return None
-    reader = _READERS.get(syntax.language_of(path) or "", javascript)
+    language = syntax.language_of(path)
+    name = language if language in _READERS else "javascript"
+    reader = importlib.import_module(f"{__name__}.{name}")
     try:
         outline: Outline = (reader.read_source if is_source else reader.read_tests)(
             path, tree.root_node

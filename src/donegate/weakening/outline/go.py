@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from donegate.weakening.outline.tokenizer import Tokenizer
 from donegate.weakening.outline.units import (
     Outline,
-    Tokenizer,
     Unit,
     descendants,
     field_text,

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from donegate.weakening.outline.tokenizer import Tokenizer
 from donegate.weakening.outline.units import (
     Outline,
     Region,
     Role,
-    Tokenizer,
     Trail,
     Unit,
     arguments_of,

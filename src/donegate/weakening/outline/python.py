@@ -9,11 +9,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from donegate import syntax
+from donegate.weakening.outline.tokenizer import Tokenizer
 from donegate.weakening.outline.units import (
     Outline,
     Region,
     Role,
-    Tokenizer,
     Trail,
     Unit,
     arguments_of,

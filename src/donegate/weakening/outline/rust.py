@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from donegate import syntax
+from donegate.weakening.outline.tokenizer import Tokenizer
 from donegate.weakening.outline.units import (
     Outline,
     Region,
-    Tokenizer,
     Trail,
     Unit,
     field_text,
