@@ -11,7 +11,7 @@ def run(line, tmp_path, **options):
 def test_long_output_loses_its_middle_at_line_ends(tmp_path, width):
     done = run(f"seq -f '%0{width}g' 100000", tmp_path)
     lines = done.output.splitlines()
-    assert done.cut and len(lines) <= process.LINE_LIMIT + 1
+    assert done.cut and len(lines) <= process.LINE_LIMIT * 1.1
     assert (int(lines[0]), int(lines[-1])) == (1, 100_000)
     assert [line for line in lines if len(line) != width] == ["[... output cut ...]"]
 

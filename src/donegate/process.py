@@ -114,7 +114,7 @@ class Child:
             [*launcher, "donegate", os.path.abspath(cwd), given, *argv],
             env,
             merge_errors=merge_errors,
-            limit=OUTPUT_LIMIT,
+            limits=(OUTPUT_LIMIT, LINE_LIMIT),
         )
         _running.add(self)
 
@@ -133,15 +133,13 @@ class Child:
         code = self._program.wait(timeout)
         seconds = time.monotonic() - self._started
         self.end()
-        self._program.printed(_LAST_WORDS)
+        self._program.has_printed_all(_LAST_WORDS)
         output, *errors = self._program.captures
-        printed = output.data()
-        kept = _without_middle_lines(printed)
         return Finished(
             code=None if self._ended_early else code,
-            output=kept.decode(errors="replace"),
-            errors="".join(each.data().decode(errors="replace") for each in errors),
-            cut=output.cut or kept is not printed,
+            output=output.take().decode(errors="replace"),
+            errors="".join(each.take().decode(errors="replace") for each in errors),
+            cut=output.cut,
             seconds=seconds,
         )
 
@@ -179,14 +177,6 @@ def end_all() -> None:
     """End everything that this process has started and not yet ended."""
     for child in list(_running):
         child.end()
-
-
-def _without_middle_lines(printed: bytes) -> bytes:
-    if printed.count(b"\n") <= LINE_LIMIT:
-        return printed
-    head = len(printed) - len(printed.split(b"\n", LINE_LIMIT // 2)[-1]) - 1
-    tail = len(printed.rsplit(b"\n", LINE_LIMIT // 2)[0]) + 1
-    return printed[:head] + spawning.CUT + printed[tail:]
 
 
 def _marked(mark: str) -> list[int]:

@@ -15,6 +15,7 @@ else:
 class Record:
     """Declare fields as annotations. Defaults are shared, so they must be immutable."""
 
+    __slots__ = ()
     fields: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls) -> None:

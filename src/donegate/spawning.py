@@ -7,7 +7,6 @@ Importing `subprocess` and `threading` takes as long as Python's own start, so w
 from __future__ import annotations
 
 import _thread
-import io
 import os
 import sys
 
@@ -43,30 +42,52 @@ class Task:
 
 
 class Capture:
-    """Drains one stream. Past a `limit`, only its start and its end are kept."""
+    """Drains one stream. Past a limit on bytes or on lines, only its start and end are kept."""
 
-    def __init__(self, descriptor: int, limit: int) -> None:
-        self._head, self._tail = io.BytesIO(), bytearray()
+    def __init__(self, descriptor: int, limits: tuple[int, int]) -> None:
+        self._head, self._tail = _Part(limits), _Part(limits)
         self.cut = False
-        self.task = Task(lambda: self._drain(descriptor, limit // 2))
+        self.task = Task(lambda: self._drain(descriptor))
 
-    def _drain(self, descriptor: int, half: int) -> None:
-        while chunk := os.read(descriptor, 2**16):
-            if self._head.tell() < half:
-                self._head.write(chunk)
-                continue
-            self._tail += chunk
-            if len(self._tail) > half:
-                del self._tail[:-half]
+    def _drain(self, descriptor: int) -> None:
+        while chunk := os.read(descriptor, 2**15):
+            (self._tail if self._head.is_full else self._head).add(chunk)
+            while self._tail.is_full and len(self._tail.chunks) > 1:
+                self._tail.drop_oldest()
                 self.cut = True
         os.close(descriptor)
 
-    def data(self) -> bytes:
-        head, tail = self._head.getvalue(), bytes(self._tail)
+    def take(self) -> bytes:
+        """What has come so far. It is given only once, so that it is not held twice."""
+        head, tail = self._head.chunks[:], self._tail.chunks[:]
+        self._head.chunks.clear()
+        self._tail.chunks.clear()
         if self.cut:  # at line ends, so that no secret is cut in two and missed by masking
-            head = head.rpartition(b"\n")[0] + CUT
-            tail = tail.partition(b"\n")[2]
-        return head + tail
+            head = [b"".join(head).rpartition(b"\n")[0], CUT]
+            tail = [b"".join(tail).partition(b"\n")[2]]
+        return b"".join([*head, *tail])
+
+
+class _Part:
+    """One half of a stream's output."""
+
+    def __init__(self, limits: tuple[int, int]) -> None:
+        self.chunks: list[bytes] = []
+        self._bytes_left, self._lines_left = (limit // 2 for limit in limits)
+
+    @property
+    def is_full(self) -> bool:
+        return min(self._bytes_left, self._lines_left) < 0
+
+    def add(self, chunk: bytes) -> None:
+        self.chunks.append(chunk)
+        self._bytes_left -= len(chunk)
+        self._lines_left -= chunk.count(b"\n")
+
+    def drop_oldest(self) -> None:
+        chunk = self.chunks.pop(0)
+        self._bytes_left += len(chunk)
+        self._lines_left += chunk.count(b"\n")
 
 
 class Program:
@@ -78,13 +99,13 @@ class Program:
         env: Mapping[str, str],
         *,
         merge_errors: bool = False,
-        limit: int = sys.maxsize,
+        limits: tuple[int, int] = (sys.maxsize, sys.maxsize),
         into: int | None = None,
     ) -> None:
         """`into` is a file that takes its standard output instead of us."""
         stdin, *outputs = (os.pipe() for _ in range(2 if merge_errors else 3))
         self.input = open(stdin[1], "wb", 0)  # noqa: SIM115 (open for as long as it runs)
-        self.captures = [Capture(ours, limit) for ours, _ in outputs]
+        self.captures = [Capture(ours, limits) for ours, _ in outputs]
         self._code: list[int] = []
         try:
             stdout = outputs[0][1] if into is None else into
@@ -119,11 +140,9 @@ class Program:
         """The exit code, or None while it still runs."""
         return self._code[0] if self._waiter.join(timeout) else None
 
-    def printed(self, timeout: float) -> list[bytes] | None:
-        """Each stream to its end. None while something still holds one open."""
-        if all(capture.task.join(timeout) for capture in self.captures):
-            return [capture.data() for capture in self.captures]
-        return None
+    def has_printed_all(self, timeout: float) -> bool:
+        """False while something still holds one of its streams open."""
+        return all(capture.task.join(timeout) for capture in self.captures)
 
     def kill(self) -> None:
         """With its process group, where there are groups."""

@@ -130,6 +130,14 @@ def test_the_agents_verify_serves_the_stop_unless_it_could_be_narrowed(desk, pre
     assert (agent.stops(), desk.runs) == (["verified"], runs)
 
 
+def test_a_proof_that_is_a_check_needs_no_run_on_a_base_that_passed(desk):
+    agent = desk.start(gate(proofs="required") + desk.check)
+    desk.repo.sh("donegate verify")
+    agent.write("value", "good too\n")
+    agent.claim(desk.run)
+    assert "passed before the change too: R1" in agent.stop().notice and desk.runs == 2
+
+
 def test_a_failure_is_never_cached_and_a_later_pass_is_flaky(desk):
     agent = desk.start(check("grep -x good value || test -e ../tried || ! touch ../tried"))
     agent.write("value", "other\n")

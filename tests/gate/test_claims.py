@@ -157,6 +157,14 @@ def test_blocked_ends_all_blocks_and_hides_nothing(agent):
     )
 
 
+def test_a_subagent_that_is_stuck_does_not_excuse_its_parent(agent):
+    helper = agent.delegate()
+    helper.write("value", "bad\n")
+    helper.bash("donegate claim R1 --blocked 'which currency?'")
+    assert not helper.stop().blocked
+    assert agent.stop().blocked
+
+
 def test_a_sandboxed_agents_proof_is_not_rerun_outside(agent):
     agent.repo.write(".claude/settings.local.json", '{"sandbox": {"enabled": true}}')
     agent.prove("echo >> ../proofs; grep too value")

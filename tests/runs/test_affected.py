@@ -47,6 +47,32 @@ def test_everything_runs_where_the_selection_cannot_tell(change, command, edits)
     assert narrow(change(PYTHON, edits), command) is None
 
 
+FIXTURE = "import a, pytest\n@pytest.fixture(scope='{}')\ndef value():\n    return a.value()\n"
+USES_IT = "def test_c(value):\n    assert value == 1\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "is_narrowed"),
+    [
+        ({"conftest.py": FIXTURE.format("function"), "test_c.py": USES_IT}, True),
+        ({"conftest.py": FIXTURE.format("session"), "test_c.py": USES_IT}, False),
+        ({"c.py": "import a\nAT_START = a.value()\n", "test_c.py": "import c\n"}, False),
+    ],
+)
+def test_a_function_that_runs_once_for_many_tests_runs_them_all(run, change, files, is_narrowed):
+    command = "python -m pytest -q"
+    assert run(
+        narrow(change(PYTHON | files, {"b.py": "def value():\n    return +1\n"}), command)
+    ).passed
+    assert bool(narrow(change({}, {"a.py": BROKEN}), command)) is is_narrowed
+
+
+@pytest.mark.parametrize(("other", "is_narrowed"), [("", True), ("from test_a import N\n", False)])
+def test_the_top_level_of_a_test_module_may_serve_another(change, other, is_narrowed):
+    diff = change({"test_a.py": "N = 1\n", "test_b.py": other}, {"test_a.py": "N = 2\n"})
+    assert bool(narrow(diff, "pytest")) is is_narrowed
+
+
 def test_a_selection_of_nothing_shows_nothing(run):
     assert affected.is_inconclusive(run("pytest -k none", PYTHON))
     assert affected.is_inconclusive(run("pytest -p no:pytest-testmon --testmon"))
@@ -76,3 +102,7 @@ def test_related_script_tests(repo, run, change, runner, export, load):
     assert narrow(diff, f"{runner} a.test") is None
     assert narrow(change({}, {"spawned.js": ""}), runner) is None
     assert narrow(change({"setup.js": load.format("b")}, {"b.js": ""}), runner) is None
+    far = {"setup.js": load.format("app"), "app.js": load.format("b")}
+    assert narrow(change(far, {"b.js": "1"}), runner) is None
+    computed = {"any.test.js": "it('loads', () => import(`./${name}.js`));\n"}
+    assert "any.test.js" in narrow(change(computed, {"a.js": export.format(3)}), runner)

@@ -45,13 +45,16 @@ class Blame(Record):
         return self.compared and not self.new
 
 
-def compare(diff: Diff, check: config.Check, run: execute.Run, deadline: float) -> Blame:
+def compare(
+    diff: Diff, check: config.Check, run: execute.Run, deadline: float, look_behind: bool = True
+) -> Blame:
     """`run` is the check's failed run on `diff.now`."""
     everything = run.results.failures or [check.name]
     if not any(passes.is_input(check, change) for change in diff.changes):
         return Blame(old=everything, compared=True)
-    old = oldcode.recorded(diff.root, diff.base, check)
-    if old and old.trusted and old.passed:
+    has_passed = passes.has_passed(diff.root, diff.base, check)
+    old = None if has_passed else oldcode.recorded(diff.root, diff.base, check)
+    if has_passed or (old and old.trusted and old.passed):
         return Blame(new=everything, compared=True)
     if run.code is None or run.missing_tool:
         return Blame(why_not=f"it {run.problem}" if run.code is None else "it could not start")
@@ -66,7 +69,8 @@ def compare(diff: Diff, check: config.Check, run: execute.Run, deadline: float) 
     if why := doubts.changed_dependencies(diff) or _unread_failure(diff, plan, run, old):
         return blame.replace(compared=False, why_not=why)
     if why := doubts.hiding(plan, run.results):
-        return _look_behind(diff, check, plan, run, deadline) or blame.replace(may_hide=why)
+        behind = _look_behind(diff, check, plan, run, deadline) if look_behind else None
+        return behind or blame.replace(may_hide=why)
     return blame
 
 

@@ -58,7 +58,7 @@ class Schedule:
             self.news.set()
 
     def _take_turn(self, run: CheckRun) -> None:
-        if run.take_turn(self._may_wait):
+        if run.turn.take(self._may_wait):
             self.executing.add(run.job.check.name)
             run.execute(self.cancelled.is_set)
         else:
@@ -66,7 +66,7 @@ class Schedule:
 
     def _may_wait(self) -> bool:
         """Not idly while we hold a turn, since the other process may be waiting for that."""
-        holds_one = any(run.has_turn for run in self.runs)
+        holds_one = any(run.turn.is_ours for run in self.runs)
         return not self.cancelled.is_set() and bool(self.executing or not holds_one)
 
     def _may_start(self, run: CheckRun) -> bool:

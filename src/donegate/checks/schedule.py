@@ -25,11 +25,11 @@ def run_jobs(jobs: Sequence[Job], diff: Diff, watch: Watch, policy: Policy) -> N
     while gave_way and not watch.drift:
         try:
             gave_way = _execute(runs, policy)
-            if ran := [run for run in runs if run.has_turn and run.job.run]:
+            if ran := [run for run in runs if run.turn.is_ours and run.job.run]:
                 _record(ran, diff, watch)
         finally:
             for run in runs:
-                run.end_turn()
+                run.turn.end()
 
 
 def _execute(runs: list[single.CheckRun], policy: Policy) -> bool:
@@ -38,13 +38,13 @@ def _execute(runs: list[single.CheckRun], policy: Policy) -> bool:
         from donegate.checks.parallel import Schedule
 
         return Schedule(runs, policy.fail_fast).run()
-    if runs[0].take_turn(keep_waiting=lambda: True):
+    if runs[0].turn.take(keep_waiting=lambda: True):
         runs[0].execute(is_cancelled=lambda: False)
     return False
 
 
 def _record(runs: list[single.CheckRun], diff: Diff, watch: Watch) -> None:
-    flags_come_next = all(run.job.result.passed for run in runs)
+    flags_come_next = diff.changes and all(run.job.result.passed for run in runs)
     watch.rescan(meanwhile=diff.read_ahead if flags_come_next else None)
     keys = passes.Keys(diff.root, watch.now)
     for run in runs:

@@ -186,7 +186,10 @@ class Examination:
                 def holds(output: str, expect: Sequence[str] = result.expect) -> bool:
                     return unmet(expect, output) is None
 
-                answers[key] = before.passed_before(diff, rerun.command, cwd, holds, self.deadline)
+                job = None if result.expect else self.jobs.get(rerun.check)
+                answers[key] = before.passed_before(
+                    diff, rerun.command, cwd, holds, self.deadline, job.check if job else None
+                )
             result.passed_before = answers[key]
         state.save(file, {both: answers})
         return list(results)

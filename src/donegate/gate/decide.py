@@ -80,7 +80,7 @@ def outcome(facts: Facts) -> str:
 
 
 def blocks(facts: Facts, standing: Standing) -> bool:
-    if standing.blocks_left <= 0 or facts.requirements_in("blocked"):
+    if standing.blocks_left <= 0:
         return False
     if outcome(facts) == "broken":
         return not standing.told_of_fault

@@ -111,7 +111,6 @@ class Hearing:
         from donegate.checks.runner import Policy
 
         whole = self.event.kind == "stop"
-        excused = scope.unclear or any(claim.blocked for claim in scope.claims.values())
         has_slow = any(check.background for check in self.settings.check)
         return Policy(
             deadline=self._deadline(slow),
@@ -119,13 +118,16 @@ class Hearing:
             blame=scope.base != "unknown",
             owed=self.memory.owed(scope.root) if self.event.kind != "subagent_stop" else {},
             # Where the gate lets go anyway, the person gets the whole picture.
-            fail_fast=self._blocks_left() > 0 and not excused,
+            fail_fast=self._blocks_left() > 0 and not scope.unclear,
             unattended=slow,
             defer_slow=has_slow and not slow and whole and self.event.host.wakes(),
         )
 
     def _blocks_left(self) -> int:
-        gate = self.settings.gate
+        gate, agent = self.settings.gate, self.event.judged_agent
+        claims = self.request.claims_of(agent).values()
+        if any(claim.blocked and claim.agent == agent for claim in claims):
+            return 0  # a subagent that is stuck does not excuse its parent
         allowed = 1 if self.event.kind == "task_completed" else gate.attempts
         return 0 if gate.mode == "observe" else allowed - self.request.blocks(self.judged)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from donegate import config, shell
 from donegate.errors import GateError
-from donegate.runs import oldcode, steps, testfiles
+from donegate.runs import oldcode, passes, steps, testfiles
 from donegate.tree import content
 from donegate.tree.content import Change, Diff
 
@@ -22,11 +22,17 @@ _PROOF_SCRIPT = re.compile(r"(?:^|[/_-])(?:check|verify|proof|prove|repro|smoke)
 
 
 def passed_before(
-    diff: Diff, command: str, cwd: str, expect_ok: Callable[[str], bool], deadline: float
+    diff: Diff,
+    command: str,
+    cwd: str,
+    expect_ok: Callable[[str], bool],
+    deadline: float,
+    check: config.Check | None = None,
 ) -> bool | None:
     """None where the proof reads outside state, or the old code cannot be shown to have run.
 
     The proof has just passed on `diff.now`. `cwd` is its folder, absolute or from the root.
+    `check` is the one that the proof equals, whose pass on the base may be on record.
     """
     if _names_outside_state(command, os.path.join(diff.root, cwd)):
         return None
@@ -35,6 +41,8 @@ def passed_before(
         return True
     if any(_changes_inline_tests(diff, change) for change in diff.changes if change not in tests):
         return None
+    if check and not tests and passes.has_passed(diff.root, diff.base, check):
+        return True
     try:
         snapshot = content.overlay(diff.root, diff.base, tests)
     except GateError:

@@ -76,10 +76,10 @@ class Keys:
 
 
 def is_input(check: Check, change: Change) -> bool:
-    return change.opaque or _is_input_path(check, change.path)
+    return change.opaque or is_input_path(check, change.path)
 
 
-def _is_input_path(check: Check, path: str) -> bool:
+def is_input_path(check: Check, path: str) -> bool:
     if not check.paths:
         return True
     only_exclusions = all(pattern.startswith("!") for pattern in check.paths)
@@ -144,7 +144,7 @@ def _not_among_inputs(root: str, check: Check, files: list[str]) -> list[str]:
         for file in present
         if file.startswith(root + os.sep)
     }
-    paths = [path for path in inside.values() if _is_input_path(check, path)]
+    paths = [path for path in inside.values() if is_input_path(check, path)]
     seen = set(paths).difference(_ignored(root, check, paths) if paths else ())
     return [file for file in present if inside.get(file) not in seen]
 
@@ -222,6 +222,10 @@ def results(root: str, key: str) -> Results | None:
 
     saved = state.load(f"{_file(root, key)}.results") if find(root, key) else {}
     return Results.load(saved) if saved else None
+
+
+def has_passed(root: str, snapshot: Snapshot, check: Check) -> bool:
+    return bool(find(root, Keys(root, snapshot).of(check)))
 
 
 def recorded_results(root: str, snapshot: Snapshot, check: Check) -> Results | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from donegate import config, state
 from donegate.record import Record
@@ -17,16 +18,22 @@ if TYPE_CHECKING:
 
 TEXT_LIMIT = 2 * 2**20  # bytes; nothing larger is read as source
 EXTRA = "extra"  # the mode of an entry of `Snapshot.extras`
+_DIFF_KEPT = 2**16  # bytes
 
 
 class Change(Record):
     """Object ids and modes, empty on the side where the path is absent."""
 
+    __slots__ = ("new", "new_mode", "old", "old_mode", "path")  # there may be very many
     path: str
     old: str
     new: str
     old_mode: str
     new_mode: str
+
+    def __init__(self, *, path: str, old: str, new: str, old_mode: str, new_mode: str) -> None:
+        self.path, self.old, self.new = path, old, new
+        self.old_mode, self.new_mode = old_mode, new_mode
 
     @property
     def opaque(self) -> bool:
@@ -43,9 +50,9 @@ def changes(root: str, old: Snapshot, new: Snapshot) -> list[Change]:
     """A rename is a removal and an addition."""
     found = []
     if old.tree != new.tree:
-        fields = git.split_paths(_diff_tree(root, old.tree, new.tree))
-        for details, path in zip(fields[::2], fields[1::2], strict=True):
-            values = [value if value.strip("0") else "" for value in details[1:].split()]
+        fields = iter(_diff_tree(root, old.tree, new.tree))
+        for details, path in zip(fields, map(sys.intern, fields), strict=True):
+            values = [sys.intern(each) if each.strip("0") else "" for each in details[1:].split()]
             old_mode, new_mode, before, after, _ = values
             found.append(
                 Change(path=path, old=before, new=after, old_mode=old_mode, new_mode=new_mode)
@@ -60,17 +67,18 @@ def changes(root: str, old: Snapshot, new: Snapshot) -> list[Change]:
     return found
 
 
-def _diff_tree(root: str, old: str, new: str) -> bytes:
+def _diff_tree(root: str, old: str, new: str) -> Iterable[str]:
     """The last answer is kept: a stop on an unchanged tree asks the same again."""
     file, question = state.checkout_path(root, "last-diff"), f"{old} {new}\n".encode()
     kept = state.read(file)
     if kept.startswith(question) and kept.endswith(b"\0\n"):
-        return kept[len(question) : -1]
+        return git.split_paths(kept[len(question) : -1])
     flags = ("-r", "-z", "--raw", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
-    answer = git.private(root, "diff-tree", *flags, old, new)
-    if (old + new).isalnum() and len(answer) < 2**16:  # ids, which never change their meaning
+    listing = Listing(git.private, root, "diff-tree", *flags, old, new)
+    answer = listing.read(0, _DIFF_KEPT)
+    if (old + new).isalnum() and len(answer) < _DIFF_KEPT:  # ids never change their meaning
         state.write(file, question + answer + b"\n")
-    return answer
+    return listing
 
 
 def overlay(root: str, snapshot: Snapshot, applied: Collection[Change]) -> Snapshot:
@@ -111,26 +119,28 @@ def read_file(root: str, snapshot: Snapshot, path: str) -> bytes | None:
 
 
 class _Blobs:
-    """Those of these ids that we hold and that may be text. Two git calls serve any number."""
+    """By their place among `ids`. Two git calls serve any number."""
 
     def __init__(self, root: str, ids: Iterable[str]) -> None:
-        self._places: dict[str, tuple[int, int]] = {}
-        at = 0
-        for header in Spool(
-            git.private, root, "cat-file", "--batch-check", stdin=_lines(ids)
-        ).entries("\n"):
-            id_, *details = header.split()
-            if len(details) == 2 and (size := int(details[1])) <= TEXT_LIMIT:
-                self._places[id_] = at + len(header) + 1, size
-                at += len(header) + size + 2
-        self._spool = Spool(git.private, root, "cat-file", "--batch", stdin=_lines(self._places))
+        asked, wanted = bytearray(), bytearray()
+        for id_ in ids:
+            asked += f"{id_}\n".encode()
+        self._starts = [0]
+        for header in Spool(git.private, root, "cat-file", "--batch-check", stdin=asked).entries(
+            "\n"
+        ):
+            id_, *details = header.split(" ")
+            length = 0
+            if len(details) == 2 and int(details[1]) <= TEXT_LIMIT:
+                wanted += f"{id_}\n".encode()
+                length = len(header) + int(details[1]) + 2
+            self._starts.append(self._starts[-1] + length)
+        self._spool = Spool(git.private, root, "cat-file", "--batch", stdin=wanted)
 
-    def read(self, id_: str) -> bytes | None:
-        return self._spool.read(*self._places[id_]) if id_ in self._places else None
-
-
-def _lines(ids: Iterable[str]) -> bytes:
-    return "".join(f"{id_}\n" for id_ in dict.fromkeys(ids)).encode()
+    def read(self, place: int) -> bytes | None:
+        """None for one that we do not hold, or that is too large to be text."""
+        start, end = self._starts[place : place + 2]
+        return self._spool.read(start, end - start - 1).partition(b"\n")[2] if start < end else None
 
 
 def export(root: str, snapshot: Snapshot, folder: str) -> None:
@@ -164,26 +174,32 @@ class Diff:
     ) -> None:
         self.root, self.base, self.now = root, base, now
         self.changes = changes(root, base, now) if known is None else list(known)
-        self._by_path = {change.path: change for change in self.changes}
+        self._places = {change.path: place for place, change in enumerate(self.changes)}
         self._blobs: _Blobs | None = None
 
     def old_text(self, path: str) -> str | None:
         """None for a file that is absent, secret, huge or binary. It need not have changed."""
-        change = self._by_path.get(path)
-        return self._text(path, change.old if change else None)
+        return self._text(path, side=0)
 
     def new_text(self, path: str) -> str | None:
-        change = self._by_path.get(path)
-        return self._text(path, change.new if change else None)
+        return self._text(path, side=1)
 
-    def read_ahead(self) -> None:
-        """Fetch the changed files, for a caller that has time to spare."""
-        for change in self.changes[:1]:
-            self._blob(change.new or change.old)
+    def read_ahead(self) -> _Blobs:
+        """Fetch the changed files. A caller that has time to spare may ask early."""
+        if self._blobs is None:
+            guard = config.load_or_default(self.root).guard
+            sides = (
+                ("", "")
+                if change.opaque or is_withheld(change.path, guard)
+                else (change.old, change.new)
+                for change in self.changes
+            )
+            self._blobs = _Blobs(self.root, (id_ for pair in sides for id_ in pair))
+        return self._blobs
 
-    def _text(self, path: str, id_: str | None) -> str | None:
-        if id_ is not None:
-            data = self._blob(id_)
+    def _text(self, path: str, side: int) -> str | None:
+        if path in self._places:
+            data = self.read_ahead().read(2 * self._places[path] + side)
         elif is_withheld(path, config.load_or_default(self.root).guard):
             data = None
         else:
@@ -191,12 +207,3 @@ class Diff:
         if data is None or len(data) > TEXT_LIMIT or b"\0" in data[:8000]:
             return None
         return data.decode(errors="replace").removeprefix("\ufeff")
-
-    def _blob(self, id_: str) -> bytes | None:
-        if id_ and self._blobs is None:
-            guard = config.load_or_default(self.root).guard
-            plain = (c for c in self.changes if not c.opaque and not is_withheld(c.path, guard))
-            self._blobs = _Blobs(
-                self.root, (side for c in plain for side in (c.old, c.new) if side)
-            )
-        return self._blobs.read(id_) if self._blobs else None

@@ -76,12 +76,12 @@ def run(
         if meanwhile:
             meanwhile()
         code = program.wait(TIMEOUT)
-        if code is None or (printed := program.printed(TIMEOUT)) is None:
+        if code is None or not program.has_printed_all(TIMEOUT):
             raise GitError(f"git {args[0]} did not finish in {TIMEOUT} s")
     except BaseException:
         program.kill()
         raise
-    output, errors = printed
+    output, errors = (capture.take() for capture in program.captures)
     if code not in ok:
         said = errors.decode(errors="replace").strip()[-1000:]
         raise GitError(f"git {args[0]} failed in {root}: {said}", code)

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import os
 import re
-import zlib
 from collections.abc import Iterable
 
-from donegate import state
+from donegate import loose, state
 from donegate.ledger.retention import files
 
 _ID = re.compile(rb"(?<![0-9a-f])[0-9a-f]{40}(?:[0-9a-f]{24})?(?![0-9a-f])")
@@ -34,17 +33,6 @@ def unneeded(folder: str, holders: Iterable[str], recent: float) -> list[str]:
     while needed:
         id_ = needed.pop()
         if file := stored.pop(id_, None):
-            needed += _children(file, len(id_) // 2)
+            entries = loose.read_tree(file, len(id_) // 2) or {}
+            needed += (child.hex() for _, child in entries.values())
     return list(stored.values())
-
-
-def _children(file: str, id_size: int) -> list[str]:
-    try:
-        with open(file, "rb") as stream:
-            start = stream.read(1024)
-            if zlib.decompressobj().decompress(start, 5) != b"tree ":
-                return []
-            body = zlib.decompress(start + stream.read()).partition(b"\0")[2]
-    except (FileNotFoundError, zlib.error):  # git could not follow it either
-        return []
-    return [id_.hex() for id_ in re.findall(rb"[^\0]+\0(.{%d})" % id_size, body, re.DOTALL)]

@@ -138,6 +138,39 @@ class OnlySomeFiles:
         ]
 
 
+class SharedCode:
+    """Lists the functions that run outside a single test. testmon cannot tell who needs them."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._called = set()  # type: set[tuple[str, str]]
+        self._watch(True)
+
+    def _watch(self, wanted: bool) -> None:
+        if sys.getprofile() in (None, self._note):
+            sys.setprofile(self._note if wanted else None)
+
+    def _note(self, frame: "Any", event: str, _: object) -> None:
+        if event == "call":
+            self._called.add((frame.f_code.co_filename, frame.f_code.co_name))
+
+    def pytest_fixture_setup(self, fixturedef: "Any") -> None:
+        self._watch(fixturedef.scope != "function")
+
+    def pytest_runtest_call(self) -> None:
+        self._watch(False)
+
+    def pytest_runtest_logfinish(self) -> None:
+        self._watch(False)
+
+    def pytest_sessionfinish(self) -> None:
+        self._watch(False)
+        lines = {f"{os.path.realpath(file)}:{name}\n" for file, name in self._called}
+        with open(self._file, "a+", encoding="utf-8", errors="surrogateescape") as stream:
+            stream.seek(0)
+            stream.write("".join(lines.difference(stream)))
+
+
 def _hook_pytest(module: "Any") -> None:
     manager = module.PytestPluginManager
     consider_env = manager.consider_env
@@ -147,6 +180,8 @@ def _hook_pytest(module: "Any") -> None:
             self.register(PytestPlugin(), "donegate")
         if os.environ.get("DONEGATE_ONLY") and not self.has_plugin("donegate-only"):
             self.register(OnlySomeFiles(os.environ["DONEGATE_ONLY"]), "donegate-only")
+        if os.environ.get("DONEGATE_SHARED") and not self.has_plugin("donegate-shared"):
+            self.register(SharedCode(os.environ["DONEGATE_SHARED"]), "donegate-shared")
         return consider_env(self, *args, **named)
 
     manager.consider_env = with_our_plugin
@@ -260,6 +295,8 @@ class _AfterImport:
 
 
 def install() -> None:
-    needed = FOLDER in os.environ or "DONEGATE_ONLY" in os.environ
+    needed = (
+        FOLDER in os.environ or "DONEGATE_ONLY" in os.environ or "DONEGATE_SHARED" in os.environ
+    )
     if needed and not any(isinstance(each, _AfterImport) for each in sys.meta_path):
         sys.meta_path.insert(0, _AfterImport())
