@@ -17,6 +17,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path, help="for installs and repositories; kept for reuse")
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all")
 parser.add_argument("--files", type=int, nargs="+", default=[100, 4_000, 40_000, 400_000])
+parser.add_argument("--packages", nargs="+", default=[each.package for each in day.PROJECTS])
 parser.add_argument("--no-peers", action="store_true")
 args = parser.parse_args()
 parts = args.parts or PARTS
@@ -38,4 +39,5 @@ if "suites" in parts:
 if "growth" in parts:
     hooks.growth(rig, rounds=3)
 for project in day.PROJECTS if "day" in parts else ():
-    day.replay(rig, project)
+    if project.package in args.packages:
+        day.replay(rig, project)

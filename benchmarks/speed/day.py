@@ -41,6 +41,18 @@ PROJECTS = (
         ),
         with_peers=False,  # they run every check at every stop, which would take long here
     ),
+    Project(
+        *("jinja2", "3.1.4", ("pytest<9", "trio", "ruff==0.4.2", "mypy==1.10.0")),
+        *("src/jinja2/utils.py", "src/jinja2/filters.py", "tests/test_utils.py"),
+        *("docs/intro.rst", "return len(self._mapping)", "return len(self._mapping) + 1"),
+        with_peers=False,
+    ),
+    Project(
+        *("marshmallow", "3.23.1", ("pytest<9", "simplejson", "ruff==0.7.1", "mypy==1.13.0")),
+        *("src/marshmallow/utils.py", "src/marshmallow/validate.py", "tests/test_utils.py"),
+        *("docs/quickstart.rst", "timestamp(value) * 1000", "timestamp(value) * 100 * 9"),
+        with_peers=False,
+    ),
 )
 NEW_TEST = """
 

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import importlib
 import os
+from importlib.machinery import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import ModuleType
+
     from tree_sitter import Language, Tree
 
 LANGUAGES = {
@@ -35,13 +38,21 @@ def grammar(language: str) -> Language:
         from tree_sitter import Language
 
         if language in ("typescript", "tsx"):
-            load = getattr(
-                importlib.import_module("tree_sitter_typescript"), f"language_{language}"
-            )
+            load = getattr(_binding("tree_sitter_typescript"), f"language_{language}")
         else:
-            load = importlib.import_module(f"tree_sitter_{language}").language
+            load = _binding(f"tree_sitter_{language}").language
         _grammars[language] = Language(load())
     return _grammars[language]
+
+
+def _binding(package: str) -> ModuleType:
+    """A grammar's compiled part alone. Its package would take 12 ms to import a resource reader."""
+    outer = PathFinder.find_spec(package)
+    inner = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations)
+    if not (inner and inner.loader and (module := inner.loader.create_module(inner))):
+        return importlib.import_module(package)
+    inner.loader.exec_module(module)
+    return module
 
 
 def parse(path: str, text: str) -> Tree | None:

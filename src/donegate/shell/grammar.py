@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 import time
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
+from donegate import syntax
 from donegate.shell import disguise, documents
 from donegate.shell.model import (
     MAX_DEPTH,
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 MAX_SECONDS = 0.4  # of processor time: recovery from syntax errors can take quadratic time
 
-_LANGUAGE = Language(tree_sitter_bash.language())
+_LANGUAGE = syntax.grammar("bash")
 _OPERATORS = {"&&", "||", "|", "|&", ";", "&", "!"}
 _SEQUENCES = {"list", "pipeline", "negated_command", "redirected_statement"}
 _SIMPLE = {"command", "declaration_command", "unset_command", "variable_assignments"}
