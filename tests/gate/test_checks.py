@@ -57,6 +57,15 @@ def test_a_pass_is_for_its_inputs_command_and_surroundings(desk, change):
     assert (verify(desk.repo)["outcome"], desk.runs) == ("verified", 2)
 
 
+def test_a_pass_is_for_the_build_of_a_large_ignored_program(desk):
+    desk.start(check("./tool", paths=["value"]), {".gitignore": "tool\n"}, prompt=None)
+    for build, runs in ((1, 1), (None, 1), (2, 2)):
+        if build:
+            desk.repo.write("tool", f"#!/bin/sh\n{desk.run}\n#{str(build) * 300_000}\n")
+        desk.repo.sh("chmod +x tool; ln -f tool ../linked")
+        assert (verify(desk.repo)["outcome"], desk.runs) == ("verified", runs)
+
+
 def test_a_long_suite_that_passed_at_the_base_ends_soon_after_a_failure(desk):
     tests = "import time\ndef test_a(): assert 'good' in open('value').read()\n"
     tests += "".join(f"def test_{n}(): time.sleep(1.1)\n" for n in range(3))

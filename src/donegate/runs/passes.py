@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from donegate.tree.content import Change
 
 ANCHOR_DRIFT = 5000  # changed paths after which the anchor is moved
+LARGEST_SCRIPT = 2**18  # bytes
 
 # These differ between terminals, or between a hook and the agent's shell, and narrow no run.
 _INCIDENTAL = (
@@ -113,10 +114,17 @@ def fingerprint(root: str, check: Check) -> str:
         variables,
         search,
         [(path, state.signature(path)) for path in found if path],
-        [state.digest_bytes(state.read(file)) for file in _not_among_inputs(root, check, named)],
+        list(map(_version, _not_among_inputs(root, check, named))),
         [list(_ignored_inputs(place)) for place in dict.fromkeys((root, folder))],
         [_packages(prefix) for prefix in _python_prefixes(root, folder, env)],
     )
+
+
+def _version(file: str) -> object:
+    """A program such as `.venv/bin/ruff` would take longer to read than the rest of a stop."""
+    if state.size(file) > LARGEST_SCRIPT:
+        return state.signature(file)[:2]  # not its ctime, which each new hard link moves
+    return state.digest_bytes(state.read(file))
 
 
 def _named_by(root: str, check: Check) -> tuple[list[str], list[str]]:
