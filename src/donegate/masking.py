@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from donegate import protected, secretfiles, state
+from donegate import protected, secretfiles, state, suspects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,9 +77,10 @@ class Masker:
         return dict(sorted(forms, key=lambda pair: -len(pair[0])))
 
     def _find(self, root: str) -> Iterator[str]:
-        for name, entry in secretfiles.walk(root, MAX_ENTRIES if self.thorough else 0):
-            if protected.is_secret_name(name, self.guard):
-                yield entry.path
+        search = suspects.Search(root, root, self.guard, MAX_ENTRIES if self.thorough else 0)
+        return (
+            f"{root}/{name}" for name in search.found if protected.is_secret_name(name, self.guard)
+        )
 
 
 def _forms_in(text: str, file: str) -> dict[str, str]:

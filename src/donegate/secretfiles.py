@@ -1,33 +1,10 @@
-"""Finding secret files, and reading them: dotenv, INI, YAML, JSON, netrc, pgpass and PEM."""
+"""Reading secret files: dotenv, INI, YAML, JSON, netrc, pgpass and PEM."""
 
 from __future__ import annotations
-
-import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-
-# Other people's code, whose test keys are nobody's secret.
-_SKIPPED = frozenset((".git", "node_modules", "__pycache__", "site-packages", ".venv", ".tox"))
-
-
-def walk(top: str, limit: int, hidden: bool = True) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Files with their paths from `top`, nearest first, until a folder ends past `limit`."""
-    folders = [""]
-    for folder in folders:
-        try:
-            with os.scandir(os.path.join(top, folder)) as listing:
-                found = [entry for entry in listing if hidden or not entry.name.startswith(".")]
-        except OSError:
-            continue
-        for entry in found:
-            if not entry.is_dir(follow_symlinks=False):
-                yield folder + entry.name, entry
-            elif entry.name not in _SKIPPED:
-                folders.append(f"{folder}{entry.name}/")
-        if (limit := limit - len(found)) <= 0:
-            return
 
 
 def assignments(text: str) -> Iterator[tuple[str, str]]:

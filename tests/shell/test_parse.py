@@ -177,6 +177,37 @@ def test_the_splitter_and_the_grammar_agree(text):
     assert quick == full
 
 
+BODIES = st.lists(st.sampled_from(["a", "", "it's )", '"$(b)" `c`', " E", "\\", "# d", "<<'E'"]))
+DOCUMENTS = BODIES.map(lambda lines: "".join(f"{line}\n" for line in lines) + "E")
+NESTED = st.one_of(
+    st.builds('x "a $({})" b'.format, LINES),
+    st.builds("x=$({}\n) && y $(z $({}))".format, LINES, COMMANDS),
+    st.builds(
+        "{} <<'E'{}\n{}\nz".format, COMMANDS, st.sampled_from(["", " | y", " >o"]), DOCUMENTS
+    ),
+    st.builds("git commit -m \"$(cat <<'E'\n{}\n)\" && {}".format, DOCUMENTS, COMMANDS),
+)
+
+
+@settings(max_examples=400)
+@given(NESTED)
+def test_they_agree_on_substitutions_and_here_documents(text):
+    quick = plain.split(text)
+    assert quick is not None
+    assert quick == grammar.parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("a <<E\n$(b)\nE", "a <<-'E'\n\tE", "a <<'E' <<'F'\nE\nF", "a <<'E'\nb", "a <<<b"),
+        *("a $((1))", "a $(case b in c) d;; esac)", "a $(b", "a $(cat <<'E')\nE", "a $()"),
+    ],
+)
+def test_the_splitter_leaves_the_harder_forms_to_the_grammar(text):
+    assert plain.split(text) is None
+
+
 @settings(max_examples=60)
 @given(st.lists(st.lists(LITERALS, min_size=1, max_size=4).map("".join), min_size=1, max_size=8))
 def test_words_have_the_values_that_bash_gives_them(words):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from donegate import protected, secretfiles
+from donegate import suspects
 from donegate.globs import name_matches
 
 TYPE_CHECKING = False
@@ -21,15 +21,12 @@ def secrets_in(folder: str, policy: Policy, hidden: bool = True, links: bool = F
     if not guard.enabled or not os.path.isdir(folder):
         return []
     if key not in policy.listings:
-        started, found = time.process_time(), []
-        prefix = protected.relative(os.path.join(os.path.realpath(folder), ""), policy.root)
-        for name, entry in secretfiles.walk(folder, policy.entries_left, hidden):
-            policy.entries_left -= 1
-            suspect = (
-                links if entry.is_symlink() else protected.is_secret_name(prefix + name, guard)
-            )
-            if suspect and policy.is_secret(entry.path):
-                found.append(name)
+        started = time.process_time()
+        search = suspects.Search(folder, policy.root, guard, policy.entries_left, hidden)
+        policy.entries_left -= search.entries
+        files = {name: os.path.join(folder, name) for name in search.found}
+        opened = (name for name, file in files.items() if links or not os.path.islink(file))
+        found = [name for name in opened if policy.is_secret(files[name])]
         policy.listings[key] = sorted(found, key=lambda name: (name.count("/"), name))
         policy.deadline += time.process_time() - started
     return policy.listings[key]

@@ -24,11 +24,12 @@ if TYPE_CHECKING:
     Holes = Mapping[int, Part]  # the expansions that the grammar found, by where they start
 
 _LONGEST = MAX_TOKENS  # in characters, so that no line here can pass the limit on tokens
+_MOST_SUBSTITUTIONS = 10
 _BREAKS = " \t\n;&|<>()"
 _SPECIAL = frozenset(_BREAKS + "\\'\"$`")
 _SPECIAL_IN_QUOTES = frozenset('\\"$`')
 _NAME = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-_OPERATORS = ("&&", "||", "|&", "&>>", "&>", ">>", ">&", ">|", "<&", ">", "<", "|", "&", ";")
+_OPERATORS = ("&&", "||", "|&", "&>>", "&>", ">>", ">&", ">|", "<&", "<<", ">", "<", "|", "&", ";")
 _RESERVED = frozenset(
     "if then elif else fi for while until do done case esac select function coproc in "
     "{ } [[ ]] !".split()
@@ -43,28 +44,62 @@ def split(text: str) -> Script | None:
     if len(text) > _LONGEST or not text.replace("\n", "").replace("\t", "").isprintable():
         return None
     try:
-        script = assemble(text, _tokens(text))
+        return _script(text, _tokens(text, 0, nested=False)[0])
     except _DeclinedError:
         return None
+
+
+def _script(text: str, tokens: list[Token]) -> Script:
+    script = assemble(text, tokens)
     for pipeline in script.pipelines:
         for command in pipeline.commands:
             first = command.words[0].text if command.words else ""
             if first in _RESERVED or "[" in first[1:]:
-                return None
-    return None if script.broken else script
+                raise _DeclinedError
+    if script.broken:
+        raise _DeclinedError
+    return script
 
 
-def _tokens(text: str) -> list[Token]:
+def _substitution(text: str, at: int, quoted: bool) -> Part:
+    if text.count("$(", 0, at) >= _MOST_SUBSTITUTIONS:
+        raise _DeclinedError
+    tokens, end = _tokens(text, at + 2, nested=True)
+    if end == len(text) or not any(isinstance(token, Word) for token in tokens):
+        raise _DeclinedError
+    return Part(
+        kind="output", text=text[at : end + 1], quoted=quoted, scripts=[_script(text, tokens)]
+    )
+
+
+def _read_document(text: str, redirect: Redirect, start: int) -> int:
+    """One with a plainly quoted delimiter, whose body is only text. Returns where it ends."""
+    delimiter = redirect.target.value
+    end = text.find(f"\n{delimiter}", start - 1) + 1
+    after = end + len(delimiter)
+    if (
+        not end
+        or text[after : after + 1] not in ("", "\n")
+        or "\n" in text[redirect.end : start - 1]
+    ):
+        raise _DeclinedError
+    body = Part(kind="text", text=text[start:end], quoted=True)
+    redirect.target, redirect.document = make_word(text, start, end, [body]), text[start:after]
+    return after
+
+
+def _tokens(text: str, at: int, nested: bool) -> tuple[list[Token], int]:
+    """Up to the end of the text or, if `nested`, to the bracket that closes a substitution."""
     tokens: list[Token] = []
-    at = 0
-    while (at := _skip_blanks(text, at)) < len(text):
+    opened: list[Redirect] = []  # here-documents that begin on the next line
+    while (at := _skip_blanks(text, at)) < len(text) and not (nested and text[at] == ")"):
         start = at
         if text[at] == "#":
             at = (text + "\n").find("\n", at)
             continue
         if text[at] == "\n":
             tokens.append("\n")
-            at += 1
+            at = _read_document(text, opened.pop(), at + 1) if opened else at + 1
             continue
         descriptor = ""
         if text[at] not in _BREAKS:
@@ -85,10 +120,18 @@ def _tokens(text: str) -> list[Token]:
         at = target.end
         if not target.text or target.text[0] == "#":
             raise _DeclinedError
-        tokens.append(
-            Redirect(operator=operator, descriptor=descriptor, target=target, start=start, end=at)
+        redirect = Redirect(
+            operator=operator, descriptor=descriptor, target=target, start=start, end=at
         )
-    return tokens
+        tokens.append(redirect)
+        if operator == "<<":
+            is_plain = target.value.isidentifier() and target.text[1:-1] == target.value
+            if opened or not is_plain:
+                raise _DeclinedError
+            opened.append(redirect)
+    if opened:
+        raise _DeclinedError
+    return tokens, at
 
 
 def _skip_blanks(text: str, at: int) -> int:
@@ -139,6 +182,9 @@ def read_word(
             after = close + 1
         elif character == "$" and (after := _variable_end(text, at, end)) > at + 1:
             pieces.append(Part(kind="variable", text=text[at:after], quoted=quoted))
+        elif holes is None and text.startswith("$(", at):
+            pieces.append(output := _substitution(text, at, quoted))
+            after = at + len(output.text)
         elif holes is None and _needs_grammar(text[at : at + 2], quoted):
             raise _DeclinedError
         elif holes is None and not quoted and character in _BREAKS:
@@ -158,7 +204,7 @@ def read_word(
 
 
 def _needs_grammar(pair: str, quoted: bool) -> bool:
-    if pair[0] == "`" or pair in ("$(", "${", "$["):
+    if pair[0] == "`" or pair in ("${", "$["):
         return True
     return not quoted and (pair[0] == "'" or pair in ("$'", '$"'))
 

@@ -31,6 +31,7 @@ _CACHES = {
     "crops": "crops",
     "passes": "caches",
     "old-runs": "caches",
+    "folders": "caches",
     "testmon": "test maps",
 }
 _SHARED_CACHES = {"crops": "crops", "running": "leftovers", "scratch": "leftovers"}
