@@ -24,10 +24,10 @@ parts = args.parts or PARTS
 
 args.folder.mkdir(parents=True, exist_ok=True)
 rig = Rig(args.folder.resolve(), peers=not args.no_peers)
-if "tools" in parts:
-    hooks.tool_calls(rig, rounds=60)
 for files in args.files:
     rounds = 15 if files < 100_000 else 3
+    if "tools" in parts:
+        hooks.tool_calls(rig, files, rounds=40)
     if "stops" in parts:
         hooks.stops(rig, files, rounds)
     if "commands" in parts:

@@ -8,10 +8,17 @@ from rig import BASELINE, Session, interleave, show
 
 HOOK = "donegate hook"
 ORDINARY = "python -m pytest -q tests 2>&1 | tail -5"
+OTHER_COMMANDS = {
+    "a commit": "git add -A && git commit -m \"$(cat <<'EOF'\nFix it\nEOF\n)\"",
+    "rg": "rg -n handler",
+    "a loop": 'for f in a b; do wc -l "$f"; done',
+}
 
 
-def tool_calls(rig, rounds):
-    root = rig.synthetic(100)
+def tool_calls(rig, files, rounds):
+    root = rig.synthetic(files)
+    (root / ".git/info/exclude").write_text(".env\n")
+    (root / ".env").write_text("API_KEY=made-up-for-the-benchmark\n")
     session, file = Session(root), {"file_path": str(root / "pkg0/mod0/file0.py")}
     rig.run(HOOK, root, session.event("UserPromptSubmit", prompt="Fix it."))
     bash, edit = session.call("Bash", {"command": ORDINARY}), session.call("Edit", file)
@@ -21,9 +28,14 @@ def tool_calls(rig, rounds):
         "after Bash": bash[1],
         "before Edit": edit[0],
         "after Edit": edit[1],
-        "before Bash, a line that needs the full grammar": session.call(
-            "Bash", {"command": 'for f in $(git ls-files); do wc -l "$f"; done'}
+        "before Grep, for file names": session.call("Grep", {"pattern": "handler"})[0],
+        "before Grep, for lines": session.call(
+            "Grep", {"pattern": "handler", "output_mode": "content"}
         )[0],
+        **{
+            f"before Bash, {label}": session.call("Bash", {"command": command})[0]
+            for label, command in OTHER_COMMANDS.items()
+        },
         "UserPromptSubmit": Session(root).event("UserPromptSubmit", prompt="Fix it."),
         "SessionStart": session.event("SessionStart", source="startup"),
         "Notification": session.event("Notification", message="Waiting."),
@@ -33,7 +45,8 @@ def tool_calls(rig, rounds):
         commands = {"donegate": HOOK, "guard.sh": str(BASELINE / "guard.sh")}
         if rig.peers and label.startswith("before"):
             commands["cc-safety-net"] = "cc-safety-net hook --claude-code"
-        show(label, _race(rig, root, commands, payload, rounds))
+        show(f"{files:,} files: {label}", _race(rig, root, commands, payload, rounds))
+    (root / ".env").unlink()
 
 
 def _race(rig, root, commands, payload, rounds):

@@ -128,4 +128,4 @@ def show(label, seconds):
     ratios = (
         f"{ours / theirs:.2f} of {name}" for name, theirs in seconds.items() if name != "donegate"
     )
-    print(f"{label:<46}{ours * 1000:>9,.1f} ms   {', '.join(ratios)}", flush=True)
+    print(f"{label:<56}{ours * 1000:>9,.1f} ms   {', '.join(ratios)}", flush=True)

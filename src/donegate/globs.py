@@ -13,6 +13,14 @@ def name_matches(pattern: str, name: str) -> bool:
         from fnmatch import fnmatchcase
 
         return fnmatchcase(name, pattern)
+    start, star, end = pattern.partition("*")
+    if "?" not in pattern and "*" not in end:  # nearly all, and ten times as fast
+        is_long_enough = len(name) >= len(start + end)
+        return (
+            is_long_enough and name.startswith(start) and name.endswith(end)
+            if star
+            else name == start
+        )
     return _matches(pattern, name, "*", lambda wanted, found: wanted in ("?", found))
 
 

@@ -41,8 +41,10 @@ def before_tool(event: Event, root: str | None, config: Config) -> Answer:
         ordinary = _is_ordinary(tool.command, os.path.join(event.cwd, tool.folder), root, guard)
     elif tool.kind == "read":
         ordinary = not any(protected.is_secret(path, root, guard) for path in tool.paths)
+    elif tool.kind == "search":
+        ordinary = not tool.shows_content
     else:
-        ordinary = tool.kind not in ("edit", "search", "mcp")
+        ordinary = tool.kind not in ("edit", "mcp")
     if ordinary and not config.rule:
         return Answer()
     from donegate.guard.decision import decide

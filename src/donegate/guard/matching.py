@@ -32,7 +32,9 @@ _LONGEST_PATTERN = 5_000
 _LONGEST_LINE = 300  # with the limit on repeats, this bounds a regular expression's time
 
 
-def ripgrep_visits(folder: str, options: Options, policy: Policy) -> list[str]:
+def ripgrep_visits(
+    folder: str, options: Options, policy: Policy, matters: Callable[[str], bool]
+) -> list[str]:
     """A `-g` that names a file brings it in, even where it is hidden or ignored."""
     from donegate.guard.expansion import braces
 
@@ -48,6 +50,7 @@ def ripgrep_visits(folder: str, options: Options, policy: Policy) -> list[str]:
         for name in sweep.secrets_in(folder, policy, hidden or wanted, options.has("-L --follow"))
         if path_matches(globs if wanted else ["*", *globs], prefix + name)
         and (not types or any(name.endswith(_TYPE_ENDINGS.get(each, f".{each}")) for each in types))
+        and matters(os.path.join(folder, name))
     ]
     if unrestricted or options.has("--no-ignore --no-ignore-vcs"):
         return names

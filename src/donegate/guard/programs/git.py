@@ -6,6 +6,10 @@ import os
 
 from donegate.guard.call import Call, Options, Stream, joined
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _VALUED = "-S -G -n -L --grep --author --format --pretty --since --until -m --message -F --file"
 _PATCH = "-p -u --patch -U --unified --word-diff -L --cc"
 _SUMMARY = (
@@ -114,6 +118,7 @@ def _differing(call: Call, revisions: list[str], names: list[str]) -> list[str]:
 
 
 def _grep(call: Call) -> Stream:
+    from donegate.guard import sweep
     from donegate.guard.programs import search
 
     options = Options(call.arguments, search.VALUED)
@@ -123,8 +128,10 @@ def _grep(call: Call) -> Stream:
     files = [each for each in specs if os.path.isfile(call.path(each))]
     searcher = Call(call.shell, "git", [], Stream())
 
-    def visited(folder: str) -> list[str]:
-        return _secrets(call, specs, not everything) if os.path.isdir(folder) else []
+    def visited(folder: str, matters: Callable[[str], bool]) -> list[str]:
+        names = _secrets(call, specs, tracked=False) if os.path.isdir(folder) else []
+        names = [name for name in names if matters(call.path(name))]
+        return names if everything else sweep.tracked(call.shell.folder, names)
 
     return search.search(searcher, options, patterns, [*files, "."], visited)
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from donegate.guard.call import Call
     from donegate.guard.policy import Policy
 
+    # The secret files that a search opens in a folder. Git is only asked about those that matter.
+    Lister = Callable[[str, Callable[[str], bool]], list[str]]
+
 VALUED = (
     "-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context "
     "--include --exclude --exclude-dir -d --directories -D"
@@ -85,8 +88,8 @@ def _prints_names_only(options: Options, patterns: list[str]) -> bool:
     return options.has("-o --only-matching") and all(map(ends_at_name, patterns))
 
 
-def _folder_lister(call: Call, options: Options, recursive: bool) -> Callable[[str], list[str]]:
-    def secrets(folder: str) -> list[str]:
+def _folder_lister(call: Call, options: Options, recursive: bool) -> Lister:
+    def secrets(folder: str, matters: Callable[[str], bool]) -> list[str]:
         if not recursive or not os.path.isdir(folder):
             return []
         from donegate.guard import sweep
@@ -94,7 +97,7 @@ def _folder_lister(call: Call, options: Options, recursive: bool) -> Callable[[s
         if not call.name.endswith("grep"):
             from donegate.guard.matching import ripgrep_visits
 
-            return ripgrep_visits(folder, options, call.policy)
+            return ripgrep_visits(folder, options, call.policy, matters)
         return [
             name
             for name in sweep.secrets_in(folder, call.policy, links=options.has("-R"))
@@ -110,17 +113,23 @@ def search(
     options: Options,
     patterns: list[str],
     names: list[str],
-    secrets_in: Callable[[str], list[str]],
+    secrets_in: Lister,
 ) -> Stream:
     def candidates() -> list[tuple[str, bool]]:
         """The secret files that it opens, each with whether it was aimed at."""
         filters = options.values("--include -g --glob --iglob")
         aimed = any(call.policy.aims_at_secrets(each) for each in filters if each[:1] != "!")
         found = []
+
+        def matters(file: str) -> bool:
+            return aimed or options.has("--files -L") or bool(printed(file))
+
         for name in names:
             if call.read([name]).secret and not _is_left_out(name, options):
                 found.append((name, name not in call.shell.swept))
-            found += [(os.path.join(name, each), aimed) for each in secrets_in(call.path(name))]
+            found += [
+                (os.path.join(name, each), aimed) for each in secrets_in(call.path(name), matters)
+            ]
         return found
 
     def printed(name: str) -> list[str]:
