@@ -236,6 +236,13 @@ def test_a_change_that_is_taken_in_portions_has_the_same_flags(change, monkeypat
     assert change({}, {}).flags == whole.flags
 
 
+def test_one_rename_is_found_in_a_change_to_very_many_files(change):
+    many = {f"m{n}.py": "x = 'a'\n" for n in range(120)}
+    files = {**many, "a.py": PRICE, "b.py": "from a import price\n"}
+    (flag,) = change(files, {**dict.fromkeys(many, ("'", '"')), "a.py": ("price", "cost")}).flags
+    assert "b.py:1" in flag.message
+
+
 def test_a_moved_script_that_ci_still_runs(change):
     files = {"scripts/release.sh": "echo hi\n", "ci.yml": "run: ./scripts/release.sh\n"}
     (flag,) = change(files, {"scripts/release.sh": None, "tools/release.sh": "echo hi\n"}).flags

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from donegate import config
-from donegate.cli import BROKEN_EXIT, install, output
+from donegate.cli import BROKEN_EXIT, install, options, output
 from donegate.clients import wiring
 from donegate.config import source
 from donegate.errors import UsageError
@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-y", "--yes", action="store_true", help="do not ask")
     parser.add_argument(
         "--timeout",
-        type=float,
+        type=options.seconds_up_to(86400),
         default=90,
         metavar="SECONDS",
         help="the longest trial of one check (default: %(default)s)",
@@ -39,8 +39,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if not 0 < args.timeout <= 86400:
-        raise UsageError("--timeout takes seconds, above 0 and up to a day")
     root = install.repository()
     say = output.error if args.json else output.text
     client = wiring.of(args.client)

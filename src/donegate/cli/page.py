@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from donegate import config, visual
-from donegate.cli import output, scan
+from donegate.cli import options, output, scan
 from donegate.errors import GateError
 from donegate.tree import location
 from donegate.visual import results
@@ -40,12 +40,6 @@ def _viewport(text: str) -> tuple[int, int]:
     if not match or not all(1 <= int(side) <= LONGEST_SIDE for side in match.groups()):
         raise argparse.ArgumentTypeError(f"give it as 1280x720, with no side over {LONGEST_SIDE}")
     return int(match[1]), int(match[2])
-
-
-def _seconds(text: str) -> float:
-    if not re.fullmatch(r"\d*\.?\d+", text) or not 0 < float(text) <= 600:
-        raise argparse.ArgumentTypeError("give a number of seconds, above 0 and up to 600")
-    return float(text)
 
 
 def _image_file(text: str) -> Path:
@@ -87,7 +81,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     option(
         "--timeout",
-        type=_seconds,
+        type=options.seconds_up_to(600),
         default=15,
         metavar="SECONDS",
         help="for the load and for each step (default: 15)",

@@ -32,7 +32,7 @@ _WORDS, _COMPOUNDS = _spaces(""), _spaces("-/")
 def find_flags(diff: Diff, deadline: float) -> list[Flag]:
     """One flag for each thing that was removed or renamed and is still used."""
     changes = (change for change in diff.changes if not change.path.endswith(PROSE))
-    if not any(_may_remove_something(diff, change) for change in changes):
+    if not any(may_remove_something(diff, change) for change in changes):
         return []
     from donegate.impact import leftovers
 
@@ -52,7 +52,7 @@ def _split(text: str, table: bytes = _WORDS) -> list[str]:
     return text.encode(errors="replace").translate(table).decode().split()
 
 
-def _may_remove_something(diff: Diff, change: Change) -> bool:
+def may_remove_something(diff: Diff, change: Change) -> bool:
     if not change.new:
         return True
     path = change.path

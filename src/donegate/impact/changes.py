@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from donegate.impact import literals
+from donegate.impact import files, literals, may_remove_something
 from donegate.impact.documents import Document
 from donegate.impact.edits import Edit
 from donegate.impact.repository import Repository
@@ -15,6 +15,7 @@ from donegate.tree.content import Change
 
 _LINK = "120000"
 _FEW = 30  # new files whose text a deleted one is compared with
+_MANY = 100
 _SAME_FILE = 0.5  # the share of lines from which a new file is a deleted one, moved
 
 
@@ -41,10 +42,16 @@ class Changes:
         """A new file takes nothing away, unless it is a migration."""
         for path, (old, new) in self._sides.items():
             self._repository.check_time()
-            if old.old == new.new:
+            if old.old == new.new or not self._is_worth_reading(old):
                 yield Edit(Document(old.path, ""), Document(path, ""), is_gone=not old.new)
             elif old.old or literals.may_alter_schema(path):
                 yield self._edit(path)
+
+    def _is_worth_reading(self, change: Change) -> bool:
+        """In a change to very many files, not tests, nor files that lose no word."""
+        if len(self._sides) < _MANY:
+            return True
+        return not files.is_test(change.path) and may_remove_something(self._diff, change)
 
     def is_added(self, path: str, line: int) -> bool:
         return path in self._sides and self._added(path)[line : line + 1] == b"\1"

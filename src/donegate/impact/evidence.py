@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -105,10 +106,14 @@ class Search:
 
     def _read(self, group: dict[Subject, tuple[list[str], bool]]) -> Iterator[Evidence]:
         wanted = {(path, each.name) for each, (read, _) in group.items() for path in read}
+        in_code = {each.name for each in group if each.kind in (model.NAME, model.MEMBER)}
         known = {}
         for path, name in sorted(wanted):
             self.repository.check_time()
-            known[path, name] = self.repository.mentions(path, name)
+            known[path, name] = found = self.repository.document(path).mentions(name)
+            if name in in_code:  # the judge will ask, when the tree may be gone
+                for head in {re.split(r"\W", mention.chain)[0] for mention in found} - {""}:
+                    self.repository.bindings(path, head)
         for subject, (read, complete) in group.items():
             self.repository.check_time()
             found = [mention for path in read for mention in known[path, subject.name]]

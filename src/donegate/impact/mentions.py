@@ -17,11 +17,13 @@ UNPACKED = "unpacked"  # read as a key and bound as a local at once: `const { na
 ATTRIBUTE = "attribute"  # after a dot or `::`
 USE = "use"
 STRING = "string"
+BINDING = (DEFINITION, MEMBER, LOCAL, IMPORT, MODULE, UNPACKED)
 # In any file.
 COMMENT = "comment"  # also a docstring, prose, and the visible text of a page
 TEXT = "text"  # whatever a program reads in a file that has no grammar here
 
 _QUALIFIER = re.compile(r"(?:([\w$]+)[!?]?|[^.\s]|^\s*)(?:\.|::)$")
+_CHAIN = re.compile(r"((?:\w+(?:\.|::))*\w+)(?:\.|::)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,12 @@ class Mention:
         """`a` in `a.name` and `a::name`, empty in `f().name`, None for a bare name."""
         found = _QUALIFIER.search(self.before[-80:])
         return found and (found[1] or "")
+
+    @property
+    def chain(self) -> str:
+        """`a.b` in `a.b.name`."""
+        found = self.before.endswith((".", "::")) and _CHAIN.search(self.before[-200:])
+        return found[1] if found else ""
 
 
 @lru_cache

@@ -13,14 +13,14 @@ from functools import cache, cached_property
 from donegate import config, state
 from donegate.errors import GateError
 from donegate.impact.documents import Document
-from donegate.impact.mentions import Mention
+from donegate.impact.mentions import BINDING, Mention
 from donegate.impact.recent import Recent
 from donegate.tree import content, git, snapshot
 from donegate.tree.spool import Listing, Spool
 
 FILE_LIMIT = 2**20  # bytes
 _TEXT_HELD = 400_000  # characters
-_MENTIONS_HELD = 6000
+_BINDINGS_HELD = 6000
 _WORDS_A_SEARCH = 400  # keeps the pattern within any system's limit on arguments
 _NOT_SEARCHED = ("**/node_modules/**", "**/site-packages/**", "**/*.min.js", "**/*.map")
 
@@ -35,7 +35,7 @@ class Repository:
         self.guard = config.load_or_default(self.root).guard
         self.size = cache(self._size)
         self._documents: Recent[str, Document] = Recent(_TEXT_HELD)
-        self._mentions: Recent[tuple[str, str], list[Mention]] = Recent(_MENTIONS_HELD)
+        self._bindings: Recent[tuple[str, str], list[Mention]] = Recent(_BINDINGS_HELD)
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -68,10 +68,11 @@ class Repository:
             self._documents.keep(path, document, len(data) + 200)
         return document
 
-    def mentions(self, path: str, name: str) -> list[Mention]:
-        if (found := self._mentions.get((path, name))) is None:
-            found = self.document(path).mentions(name)
-            self._mentions.keep((path, name), found, len(found) + 1)
+    def bindings(self, path: str, name: str) -> list[Mention]:
+        """The mentions that give the name a meaning there. They outlast the file's syntax tree."""
+        if (found := self._bindings.get((path, name))) is None:
+            found = [each for each in self.document(path).mentions(name) if each.role in BINDING]
+            self._bindings.keep((path, name), found, len(found) + 1)
         return found
 
     def files_with(

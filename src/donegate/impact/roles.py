@@ -13,42 +13,38 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-def _types(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-FUNCTIONS = _types(
+FUNCTIONS = frozenset(
     "function_definition lambda function_declaration generator_function_declaration "
     "function_expression generator_function arrow_function method_definition method_declaration "
     "func_literal function_item closure_expression function_signature function_signature_item "
-    "method_signature abstract_method_signature method_elem"
+    "method_signature abstract_method_signature method_elem".split()
 )
-_OWNERS = _types(
+_OWNERS = frozenset(
     "class_definition class_declaration abstract_class_declaration class interface_declaration "
     "enum_declaration type_alias_declaration type_spec struct_item enum_item union_item "
-    "trait_item impl_item"
+    "trait_item impl_item".split()
 )
-_MEMBERS = _types(
+_MEMBERS = frozenset(
     "method_definition method_declaration method_signature abstract_method_signature method_elem "
     "field_definition public_field_definition property_signature field_declaration enum_variant "
-    "enum_assignment"
+    "enum_assignment".split()
 )
 _NAMED = (
     FUNCTIONS
     | _OWNERS
     | _MEMBERS
-    | _types(
+    | frozenset(
         "variable_declarator internal_module type_alias const_spec var_spec type_item const_item "
-        "static_item mod_item macro_definition associated_type"
+        "static_item mod_item macro_definition associated_type".split()
     )
 )
-_STRINGS = _types(
-    "string template_string interpreted_string_literal raw_string_literal string_literal"
+_STRINGS = frozenset(
+    "string template_string interpreted_string_literal raw_string_literal string_literal".split()
 )
-_PATTERNS = _types(
+_PATTERNS = frozenset(
     "pattern_list tuple_pattern list_pattern array_pattern object_pattern rest_pattern "
     "list_splat_pattern dictionary_splat_pattern expression_list mut_pattern ref_pattern "
-    "reference_pattern slice_pattern"
+    "reference_pattern slice_pattern".split()
 )
 # A parent's type, and the field in which a name is bound for the enclosing function only.
 _BINDINGS = {
@@ -64,9 +60,9 @@ _BINDINGS = {
     "type_switch_statement": "alias",
     "pair_pattern": "value",
 }
-_BINDING_LISTS = _types(
+_BINDING_LISTS = frozenset(
     "parameters lambda_parameters typed_parameter formal_parameters closure_parameters "
-    "as_pattern_target infer_type"
+    "as_pattern_target infer_type".split()
 )
 _KEYS = {
     "pair": "key",
@@ -75,8 +71,9 @@ _KEYS = {
     "field_initializer": "field",
     "field_pattern": "name",
 }
-_IMPORTS = _types(
-    "import_statement import_from_statement import_spec use_declaration extern_crate_declaration"
+_IMPORTS = frozenset(
+    "import_statement import_from_statement import_spec use_declaration "
+    "extern_crate_declaration".split()
 )
 _LOADS = re.compile(r"(?:await )?(?:require|import|(?:jest|vi)\.mock)\(\s*['\"`]([^'\"`]+)['\"`]")
 

@@ -6,33 +6,32 @@ import re
 
 from donegate import shell
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_DATABASES = _set("sqlite3 psql mysql mariadb duckdb")
-_DESTROYS = _set(
-    "rm rmdir mv dd shred truncate kill pkill killall chmod chown mkfs reboot shutdown scp"
+_DATABASES = frozenset("sqlite3 psql mysql mariadb duckdb".split())
+_DESTROYS = frozenset(
+    "rm rmdir mv dd shred truncate kill pkill killall chmod chown mkfs reboot shutdown scp".split()
 )
 _CHANGING_VERBS = {
-    "git": _set(
+    "git": frozenset(
         "push commit reset checkout switch restore stash merge rebase pull clean add rm mv "
-        "cherry-pick revert am"
+        "cherry-pick revert am".split()
     ),
     **dict.fromkeys(
-        ("npm", "pnpm", "yarn", "cargo", "uv", "poetry", "gem"), _set("publish unpublish")
+        ("npm", "pnpm", "yarn", "cargo", "uv", "poetry", "gem"),
+        frozenset("publish unpublish".split()),
     ),
-    **dict.fromkeys(("docker", "podman"), _set("push rm rmi prune kill stop down")),
+    **dict.fromkeys(("docker", "podman"), frozenset("push rm rmi prune kill stop down".split())),
     **dict.fromkeys(
-        ("kubectl", "helm"), _set("apply create delete patch scale install upgrade uninstall")
+        ("kubectl", "helm"),
+        frozenset("apply create delete patch scale install upgrade uninstall".split()),
     ),
-    **dict.fromkeys(("terraform", "tofu", "pulumi"), _set("apply destroy up")),
-    **dict.fromkeys(("vercel", "netlify", "fly", "flyctl", "gcloud", "make"), _set("deploy")),
-    "gh": _set("create merge close delete edit comment review upload"),
-    "aws": _set("rm rb sync"),
-    "twine": _set("upload"),
-    "redis-cli": _set("set del flushall flushdb SET DEL FLUSHALL FLUSHDB"),
+    **dict.fromkeys(("terraform", "tofu", "pulumi"), frozenset("apply destroy up".split())),
+    **dict.fromkeys(
+        ("vercel", "netlify", "fly", "flyctl", "gcloud", "make"), frozenset("deploy".split())
+    ),
+    "gh": frozenset("create merge close delete edit comment review upload".split()),
+    "aws": frozenset("rm rb sync".split()),
+    "twine": frozenset("upload".split()),
+    "redis-cli": frozenset("set del flushall flushdb SET DEL FLUSHALL FLUSHDB".split()),
 }
 _WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
 _SENDS = re.compile(r"--(data|form|json|upload-file|post-|raw-field|field|input)|-[fsSLkivg]*[dFT]")

@@ -18,25 +18,21 @@ class Power(IntEnum):
     TESTS = 2
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_IDLE = _set(
+_IDLE = frozenset(
     "true false : echo printf exit return cd pushd popd pwd sleep export unset set source . date "
-    "yes whoami id hostname uname seq wait touch mkdir clear trap"
+    "yes whoami id hostname uname seq wait touch mkdir clear trap".split()
 )
-_MATCHERS = _set("grep egrep fgrep rg ag diff cmp")
-_READERS = _set(
+_MATCHERS = frozenset("grep egrep fgrep rg ag diff cmp".split())
+_READERS = frozenset(
     "ls find fd tree wc stat file sed awk cut sort uniq tr jq yq xxd od hexdump strings du df ps "
     "env printenv which type nl column base64 md5sum sha1sum sha256sum bat lsof ss netstat dig "
-    "http https curl sqlite3 psql mysql mariadb duckdb redis-cli mongosh gh"
+    "http https curl sqlite3 psql mysql mariadb duckdb redis-cli mongosh gh".split()
 ) | frozenset(DISPLAY_FILTERS)
-_ONLY_DESCRIBES = _set(
-    "--version --help --collect-only --co --dry-run --list --listTests --exit-zero"
+_ONLY_DESCRIBES = frozenset(
+    "--version --help --collect-only --co --dry-run --list --listTests --exit-zero".split()
 )
-_GIT_TESTS = _set(
-    "--exit-code --quiet --check --error-unmatch --verify --is-ancestor grep check-ignore"
+_GIT_TESTS = frozenset(
+    "--exit-code --quiet --check --error-unmatch --verify --is-ancestor grep check-ignore".split()
 )
 _INLINE = {"python": "-c", "node": "-e -p --eval --print", "ruby": "-e", "perl": "-e"}
 _MUFFLED = re.compile(r"""\bset \+o pipefail\b|\btrap +['"]?exit 0""")

@@ -9,15 +9,11 @@ if TYPE_CHECKING:
     from donegate.shell.model import Command, Script
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_ALWAYS = _set(
+_ALWAYS = frozenset(
     "ls cat head tail wc grep egrep fgrep echo printf pwd cd pushd popd true false : test [ [[ "
     "which type whoami id uname date basename dirname realpath readlink stat du df diff cmp comm "
     "cut tr nl tac rev paste column fold od hexdump strings jq md5sum sha1sum sha256sum shasum "
-    "sleep seq ps pgrep printenv nproc exit"
+    "sleep seq ps pgrep printenv nproc exit".split()
 )
 # The short options and the starts of long ones by which a reader writes or runs something.
 _UNLESS = {
@@ -28,14 +24,15 @@ _UNLESS = {
     "fd": ("xX", ("--exec",)),
     "find": ("", ("-exec", "-ok", "-delete", "-fprint", "-fls")),
 }
-_GIT = _set(
+_GIT = frozenset(
     "status log diff show blame grep ls-files ls-tree rev-parse rev-list cat-file describe "
-    "shortlog merge-base show-ref for-each-ref check-ignore name-rev diff-tree count-objects"
+    "shortlog merge-base show-ref for-each-ref check-ignore name-rev diff-tree "
+    "count-objects".split()
 )
 _GIT_WRITING = ("--ou", "--ext", "--op", "--textconv", "--filters")
 _GIT_LISTS = ("stash list", "stash show", "worktree list", "config --get", "config --list")
-_GIT_LISTING = _set("-a -r -v -vv -l --all --list --remotes --show-current --verbose")
-_GH = _set("view list diff checks status")
+_GIT_LISTING = frozenset("-a -r -v -vv -l --all --list --remotes --show-current --verbose".split())
+_GH = frozenset("view list diff checks status".split())
 _SAFE_VARIABLES = ("LC_ALL", "LANG", "TZ", "NO_COLOR", "IFS")
 
 

@@ -10,7 +10,6 @@ from donegate.impact.mentions import Mention
 from donegate.impact.modules import EXACT, OUTSIDE
 
 _INLINE_LOAD = re.compile(r"""require\(['"]([^'"]+)['"]\)\.$""")
-_PATH = re.compile(r"((?:\w+(?:\.|::))*\w+)(?:\.|::)$")
 
 
 class Imports:
@@ -24,7 +23,7 @@ class Imports:
 
     def binding(self, path: str, name: str, seen_from: Mention | None = None) -> Mention | None:
         """The definition or import that gives a bare name its meaning at a place in a file."""
-        found = self._search.repository.mentions(path, name)
+        found = self._search.repository.bindings(path, name)
         visible = [m for m in found if seen_from is not None and _is_visible(m, seen_from)]
         imported = [m for m in found if m.role in (mentions.IMPORT, mentions.MODULE) and _binds(m)]
         defined = [m for m in found if m.role == mentions.DEFINITION]
@@ -41,17 +40,16 @@ class Imports:
         """Where the `a.b` of `a.b.name` leads. Empty if it is no module."""
         if inline := _INLINE_LOAD.search(mention.before):
             return self.leads(inline[1], mention.path)
-        chain = _PATH.search(mention.before[-200:])
-        if chain is None:
+        if not (chain := mention.chain):
             return ""
         family = files.family(mention.path)
         separator = "::" if family == "rust" else "."
         if not mention.before.endswith(separator):
             return ""
-        first, *rest = chain[1].split(separator)
+        first, *rest = chain.split(separator)
         bound = self.binding(mention.path, first, None if family == "rust" else mention)
         if bound is None or not bound.module:
-            return self.leads(chain[1], mention.path) if family == "rust" else ""
+            return self.leads(chain, mention.path) if family == "rust" else ""
         if family in ("go", "javascript"):
             lead = self.leads(bound.module, mention.path)
             return lead if lead == OUTSIDE or (bound.role == mentions.MODULE and not rest) else ""

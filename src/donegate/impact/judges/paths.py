@@ -67,7 +67,7 @@ class Judge:
     def _is_now_a_name(self) -> bool:
         """`from package import x` also works where the package itself defines x."""
         package = "/".join((*files.module_parts(self._subject.path)[:-1], "__init__.py"))
-        found = self._search.repository.mentions(package, self._subject.name)
+        found = self._search.repository.bindings(package, self._subject.name)
         return any(each.role == mentions.DEFINITION or " as " in each.before for each in found)
 
     def _is_dotted(self, written: str) -> bool:
