@@ -1,16 +1,8 @@
 """Checks that run while the agent or the person goes on working: `early` and `background`."""
 
-import time
-
 import pytest
 from support.agent import check, finish
-
-
-def wait_for(condition):
-    limit = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < limit
-        time.sleep(0.05)
+from support.waiting import wait_for
 
 
 def test_an_early_check_is_done_before_the_stop(desk, home):

@@ -7,9 +7,11 @@ import sys
 import sysconfig
 
 import pytest
+from support.waiting import wait_for
 
 from donegate.config import Check
 from donegate.runs import oldcode
+from donegate.runs.scratch.checkout import LARGE_INDEX
 from donegate.tree import snapshot
 
 GOOD, BAD = "def price():\n    return 1\n", "def price():\n    return 2\n"
@@ -203,3 +205,19 @@ def test_a_run_that_was_ended_is_neither_trusted_nor_kept(repo, change, deadline
     check = Check(name="it", run="sleep 30", timeout=0.1)
     assert "timed out" in oldcode.run_check(repo.root, base, check, deadline).why_not
     assert oldcode.recorded(repo.root, base, check) is None
+
+
+def test_a_large_checkout_is_whole_and_is_removed_without_what_it_links_to(
+    repo, on_base, scratch_parent
+):
+    many = {f"{'deep/' * 40}{number}.txt": f"{number}\n" for number in range(2500)}
+    repo.write("node_modules/left-pad/index.js", "// kept\n")
+    whole = 'test "$(find deep -type f -exec cat {} + | sort -u | wc -l)" = 2500'
+    old = on_base(
+        f"{whole} && test -L node_modules/left-pad && test $(wc -c < .git/index) -gt {LARGE_INDEX}",
+        {**many, "package.json": "{}", ".gitignore": "node_modules/\n"},
+        {next(iter(many)): None},
+    )
+    assert old.passed, old
+    wait_for(lambda: not os.listdir(scratch_parent))
+    assert (repo.path / "node_modules/left-pad/index.js").read_text() == "// kept\n"

@@ -31,6 +31,7 @@ _PRIVATE = (
     "core.untrackedCache=true",
     "core.fsync=none",
     "core.looseCompression=1",
+    "checkout.workers=0",  # one for each core
     "index.sparse=false",
     "index.skipHash=true",
     "status.showUntrackedFiles=all",  # the untracked cache serves only the configured mode

@@ -7,11 +7,12 @@ import glob
 import itertools
 import os
 import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
 
-from donegate import globs, process, state
+from donegate import globs, process, spawning, state
 from donegate.errors import GateError
 from donegate.runs.scratch import dependencies
 from donegate.runs.scratch.ignored import Ignored
@@ -23,6 +24,7 @@ from donegate.tree.spool import Listing
 PREFIX = "donegate-scratch-"
 MAX_LACKING = 50
 ABANDONED_AFTER = 6 * 3600  # seconds
+LARGE_INDEX = 2**19  # bytes, for about 5,000 files
 
 # Files in which a path of the user's checkout steers a tool. Source code is left as it is.
 _STEERING = (
@@ -181,4 +183,15 @@ def make(root: str, snapshot: Snapshot) -> Iterator[Checkout]:
     with tempfile.TemporaryDirectory(
         prefix=PREFIX, dir=parent, ignore_cleanup_errors=True
     ) as holder:
-        yield Checkout(root, snapshot, holder)
+        scratch = Checkout(root, snapshot, holder)
+        yield scratch
+        if state.size(f"{scratch.folder}/.git/index") > LARGE_INDEX and sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                _remove_without_waiting(scratch.folder, parent)
+
+
+def _remove_without_waiting(folder: str, parent: str) -> None:
+    """Removing a large tree can take longer than writing it."""
+    trash = tempfile.mkdtemp(prefix=PREFIX, dir=parent)
+    os.rename(folder, os.path.join(trash, "tree"))
+    spawning.Program(["rm", "-rf", trash], process.environment()).feed(b"")
