@@ -61,6 +61,8 @@ class HelperTests(__import__("unittest").TestCase):
         self.assertTrue(self.id())
 """
 THINKING = 2  # seconds between an agent's last edit and its stop; not counted
+GATE_TESTS, AGENT_TESTS = "only the gate tests", "the agent tests first"
+TESTS_EARLY = "tests set to early (not the default)"
 
 # About half of real requests change nothing, and code is often followed by "commit that".
 DAY = (
@@ -197,24 +199,29 @@ class Replay:
 
 def replay(rig, project):
     template = _prepare(rig, project)
-    for self_testing in (False, True):
+    for way in (GATE_TESTS, AGENT_TESTS, TESTS_EARLY):
         replays = []
-        for name in (
-            "donegate",
-            "baseline",
-            *(() if self_testing or not project.with_peers else rig.peers),
-        ):
-            root = rig.folder / f"day-{name}-{self_testing}"
+        peers = rig.peers if way == GATE_TESTS and project.with_peers else ()
+        for name in ("donegate", "baseline", *peers):
+            root = rig.folder / f"day-{name}"
             shutil.rmtree(root, ignore_errors=True)
             shutil.copytree(template, root, symlinks=True)
+            if way == TESTS_EARLY:
+                _make_all_early(rig, root)
             rig.install(f"{root.name}/.venv", "-e", str(root), *project.tools)
             rig.run("donegate trust && .claude/check.sh", root)  # warms each tool's own cache
-            replays.append(Replay(rig, project, name, root, self_testing))
+            replays.append(Replay(rig, project, name, root, self_testing=way == AGENT_TESTS))
         for request in DAY:
             for each in replays:
                 each.play(request)
-        how = "the agent tests first" if self_testing else "only the gate tests"
-        show(f"{project.package}: {how}", {each.name: each.waited for each in replays})
+        show(f"{project.package}: {way}", {each.name: each.waited for each in replays})
+
+
+def _make_all_early(rig, root):
+    config = root / "donegate.toml"
+    text = config.read_text().replace("early = true\n", "")
+    config.write_text(text.replace("[[check]]\n", "[[check]]\nearly = true\n"))
+    rig.run("git commit -qam early", root)
 
 
 def _prepare(rig, project):
