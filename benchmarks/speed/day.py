@@ -199,11 +199,11 @@ class Replay:
 
 def replay(rig, project):
     template = _prepare(rig, project)
-    for way in (GATE_TESTS, AGENT_TESTS, TESTS_EARLY):
+    for number, way in enumerate((GATE_TESTS, AGENT_TESTS, TESTS_EARLY)):
         replays = []
         peers = rig.peers if way == GATE_TESTS and project.with_peers else ()
         for name in ("donegate", "baseline", *peers):
-            root = rig.folder / f"day-{name}"
+            root = rig.folder / f"day-{name}-{number}"  # passes are recorded by folder
             shutil.rmtree(root, ignore_errors=True)
             shutil.copytree(template, root, symlinks=True)
             if way == TESTS_EARLY:
