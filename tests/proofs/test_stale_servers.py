@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 from support.agent import InProcessAgent, check, gate
+from support.waiting import wait_for
 
 from donegate.proofs import traffic
 
@@ -59,8 +60,7 @@ class Site:
         argv = [sys.executable, "serve.py", *arguments]
         server = self.stack.enter_context(subprocess.Popen(argv, cwd=folder or self.repo.path))
         self.stack.callback(server.kill)
-        while self.repo.sh(f"curl -s 127.0.0.1:{self.port}", check=False).returncode:
-            time.sleep(0.05)
+        wait_for(lambda: not self.repo.sh(f"curl -s 127.0.0.1:{self.port}", check=False).returncode)
         return server
 
     def judge(self, proof):

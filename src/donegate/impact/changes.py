@@ -12,8 +12,8 @@ from donegate.impact.documents import Document
 from donegate.impact.edits import Edit
 from donegate.impact.repository import Repository
 from donegate.tree.content import Change
+from donegate.tree.index import SYMLINK
 
-_LINK = "120000"
 _FEW = 30  # new files whose text a deleted one is compared with
 _MANY = 100
 _SAME_FILE = 0.5  # the share of lines from which a new file is a deleted one, moved
@@ -72,7 +72,7 @@ class Changes:
     def _texts(self, old: Change, new: Change) -> tuple[str, str]:
         """A file that has become huge, binary or a link has lost nothing that we can see."""
         after = self._diff.new_text(new.path)
-        if new.new and (after is None or new.new_mode == _LINK):
+        if new.new and (after is None or new.new_mode == SYMLINK):
             return "", ""
         return self._diff.old_text(old.path) or "", after or ""
 

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 import psutil
 
@@ -62,7 +63,7 @@ def _started(process: psutil.Process) -> float:
 
 
 def _last_change(diff: content.Diff) -> float:
-    paths = {*content.list_files(diff.root, diff.now), *(change.path for change in diff.changes)}
+    paths = chain(content.list_files(diff.root, diff.now), (each.path for each in diff.changes))
     return max((_changed(os.path.join(diff.root, path)) for path in paths), default=0)
 
 

@@ -18,6 +18,7 @@ _SETTINGS = tuple(
     "eslint biome. oxlintrc prettierignore nycrc c8rc golangci. staticcheck.conf cargo.toml "
     "clippy.toml nextest.toml".split()
 )
+PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 SCRIPT_ENDINGS = (".sh", ".bash", ".mk", ".just", ".ps1", ".bat", ".cmd")
 CODE_ENDINGS = tuple(
     ".py .pyi .js .jsx .mjs .cjs .ts .mts .cts .tsx .vue .svelte .go .rs .sh .bash".split()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterator, Mapping
     from typing import Any
 
-GITLINK = "160000"
+GITLINK, SYMLINK = "160000", "120000"
 WATCHED_ABSENT = 2000  # files outside a sparse checkout that are looked for at each snapshot
 
 

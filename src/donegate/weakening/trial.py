@@ -12,14 +12,13 @@ from donegate.config import Check
 from donegate.runs import oldcode, onward
 from donegate.runs.oldcode import OldRun
 from donegate.runs.results import Results
+from donegate.runs.testfiles import PYTEST_SETTINGS
 from donegate.tree import content, git
 from donegate.tree.content import Change, Diff
 from donegate.tree.snapshot import Snapshot
 from donegate.tree.spool import Listing
 from donegate.weakening.definitions import commands
 from donegate.weakening.definitions.reach import Reach
-
-_PYTEST_FILES = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 
 
 class Trials:
@@ -71,7 +70,7 @@ class Trials:
         words = self.reach(check).words | self.reach(check, at_base=True).words
         words.update(self.now(check).runners)
         if "cov" in tools and "pytest" in words:  # its own settings may start that
-            texts = (self.diff.old_text(name) or "" for name in _PYTEST_FILES)
+            texts = (self.diff.old_text(name) or "" for name in PYTEST_SETTINGS)
             words.update("cov" for text in texts if "--cov" in text)
         return not words.isdisjoint(tools)
 

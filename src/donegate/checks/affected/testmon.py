@@ -12,18 +12,17 @@ from functools import reduce
 
 from donegate import config, globs, shell, state
 from donegate.runs import passes
+from donegate.runs.testfiles import PYTEST_SETTINGS
 from donegate.tree import git
 from donegate.tree.content import Change, Diff
 from donegate.tree.spool import Listing
-
-_PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 
 
 def narrow(
     diff: Diff, check: config.Check, changes: list[Change], line: str, command: shell.Command
 ) -> str | None:
     folder = os.path.normpath(os.path.join(diff.root, check.cwd))
-    if any(b"--cov" in state.read(os.path.join(folder, name)) for name in _PYTEST_SETTINGS):
+    if any(b"--cov" in state.read(os.path.join(folder, name)) for name in PYTEST_SETTINGS):
         return None
     if not all(c.path.endswith(".py") and not c.path.endswith("conftest.py") for c in changes):
         return None

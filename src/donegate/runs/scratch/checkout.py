@@ -18,6 +18,7 @@ from donegate.runs.scratch import dependencies
 from donegate.runs.scratch.ignored import Ignored
 from donegate.runs.scratch.paths import Moves
 from donegate.tree import content, git, location
+from donegate.tree.index import SYMLINK
 from donegate.tree.snapshot import Snapshot, take
 from donegate.tree.spool import Listing
 
@@ -96,9 +97,8 @@ class Checkout:
             file = os.path.join(self.folder, path)
             if not os.path.islink(file) and os.path.getsize(file) < _STEERING_LIMIT:
                 self.repoint(file)
-        for entry in Listing(git.run, self.folder, "ls-files", "-z", "--stage").holding(
-            "\x00120000"
-        ):
+        entries = Listing(git.run, self.folder, "ls-files", "-z", "--stage")
+        for entry in entries.holding(f"\0{SYMLINK}"):
             link = os.path.join(self.folder, entry.partition("\t")[2])
             if os.path.islink(link):
                 target = self.moves.apply(os.readlink(link))
